@@ -198,3 +198,17 @@ test("the command line lists what is missing, prints stand-ins, and runs on them
   const input = run("stub", "sql", "--var", "wh=w").stdout.replaceAll("initial_rows = 100", "initial_rows = 123");
   assert.match(lagline(["run", "-", "sql", ...count], { cwd, input }).stdout, /^123$/m);
 });
+
+test("a fence in a string is data, whatever quotes come before it, and prose has no strings", async () => {
+  const fenced = "\n```sql\nselect 2\n```\n";
+  const cases = {
+    [`-- don't\nselect '${fenced}'`]: fenced,
+    [`/* it's $$ */ select 1 as "a '"; select '${fenced}'`]: fenced,
+    [`select 'it''s${fenced}'`]: `it's${fenced}`,
+    [`select 'it\\'s${fenced}'`]: `it's${fenced}`,
+    [`select '$$' || '${fenced}'`]: `$$${fenced}`,
+    [`-- a \`\`\` fence\nselect case when true then '${fenced}' end`]: fenced,
+    "Here's `t`'s query from the '90s, in sql/*.sql:\n```sql\nselect 'a'\n```": "a",
+  };
+  for (const [script, cell] of Object.entries(cases)) assert.deepEqual(await lastRows(script), [[cell]], script);
+});

@@ -1,6 +1,10 @@
 // Finds the SQL in Markdown, as copied from a README or a chat.
 
 const FENCE = /^[ \t\uFEFF]*```+[ \t]*([\w-]*)[^\n`]*$/gm;
+/** The text may be prose, so a quote that touches a word on its outside is taken for an apostrophe. */
+const STRING = /(?<=^|[\s=(,|[<>+:]|\b(?:as|is|select))'[^'\\]*(?:(?:\\[^]|'')[^'\\]*)*'(?![\w'])/;
+const BODY_COMMENT_OR_NAME = /\$\$[^]*?\$\$|\/\*[^]*?\*\/|(?:--|\/\/).*|"[^"\n]*"/;
+const FENCE_OR_QUOTED = new RegExp(`(?<fence>${FENCE.source})|${STRING.source}|${BODY_COMMENT_OR_NAME.source}`, "gim");
 const SQL_LANGUAGES = /^(|\w*sql|snowflake|jinja)$/i;
 const ENDS_STATEMENT = /;[ \t]*(--.*)?$|^--( @| {2}).*$/gm;
 /** A sentence would start with one capital. */
@@ -8,28 +12,27 @@ const STARTS_STATEMENT = /^\s*(select|with|create|insert|alter|call|SELECT|WITH|
 
 /** Turns prose, fences and other languages to spaces, so that every place stays where it was. */
 export function withoutProse(text: string): string {
-  const first = text.indexOf("```");
-  if (first < 0 || isInsideSql(text.slice(0, first))) return text;
+  const first = firstFence(text);
+  if (first === undefined) return text;
   let [sql, position] = ["", 0];
   /** That of the block that is open. */
   let language: string | undefined;
   const read = (stretch: string): string =>
     language === undefined ? onlyStatements(stretch) : SQL_LANGUAGES.test(language) ? stretch : blank(stretch);
   for (const { 0: fence, 1: named = "", index } of text.matchAll(FENCE)) {
+    if (index < first) continue;
     // The end of a block ends its last statement.
     sql += read(text.slice(position, index)) + (language === undefined ? " " : ";") + blank(fence.slice(1));
     [language, position] = [language === undefined ? named : undefined, index + fence.length];
   }
-  return position === 0 ? text : sql + read(text.slice(position));
+  return sql + read(text.slice(position));
 }
 
-/** Whether the text ends inside a body, a comment or a string, where a fence is only data. */
-function isInsideSql(before: string): boolean {
-  const quotes = before.match(/'/g)?.length ?? 0;
-  const isInString =
-    quotes % 2 === 1 &&
-    /(?:[=(,]|\b(?:as|is|comment|select))\s*$/i.test(before.slice(0, before.lastIndexOf("'")).slice(-80));
-  return isInString || before.split("$$").length % 2 === 0 || before.lastIndexOf("/*") > before.lastIndexOf("*/");
+/** A fence inside a body, a comment or a string is only data. */
+function firstFence(text: string): number | undefined {
+  if (!text.includes("```")) return undefined;
+  for (const { groups, index } of text.matchAll(FENCE_OR_QUOTED)) if (groups?.fence) return index;
+  return undefined;
 }
 
 /** Between blocks, whatever follows the last finished statement is prose. */
