@@ -156,3 +156,11 @@ test("open serves the playground and the file, on loopback only", async (context
   assert.equal(await statusOf({ headers: { host: "other.test" } }), 403);
   assert.match(lagline(["open", "--no-browser", "--port", address.port]).stderr, /Choose another with --port/);
 });
+
+test("test checks an indented expectation, unless it is in a block comment", () => {
+  const { status, stdout } = lagline(["test"], {
+    input: "  select 1;\n  --> 2\n\tselect 3;\n\t--> 3\n/*\n  --> 4\n*/",
+  });
+  assert.equal(status, 1);
+  assert.match(stdout, /<stdin>:2: the answer differs.*\n {2}- 2\n {2}\+ 1\n\n\nFiles: .*\(2 expectations\)/);
+});

@@ -42,12 +42,15 @@ export function checkScenario(simulation: Simulation, source: Source): Verdict {
 function readSteps(text: string): Step[] {
   const steps: Step[] = [];
   let step: Step | undefined;
+  // A lesson opens with a block comment, whose expectations are not about the script.
+  let isInComment = false;
   for (const [index, line] of text.split("\n").entries()) {
-    const isExpectation = line.startsWith("-->");
+    const isExpectation = !isInComment && line.trimStart().startsWith("-->");
+    isInComment = (isInComment || line.trimStart().startsWith("/*")) && !line.includes("*/");
     if (!step || (!isExpectation && step.expected.length > 0)) {
       steps.push((step = { sql: "", linesBefore: index, expected: [], expectedLine: 0 }));
     }
-    if (isExpectation) step.expected.push(line.slice("-->".length).trim());
+    if (isExpectation) step.expected.push(line.trimStart().slice("-->".length).trim());
     else step.sql += `${line}\n`;
     if (isExpectation) step.expectedLine ||= index + 1;
   }
