@@ -164,3 +164,23 @@ test("test checks an indented expectation, unless it is in a block comment", () 
   assert.equal(status, 1);
   assert.match(stdout, /<stdin>:2: the answer differs.*\n {2}- 2\n {2}\+ 1\n\n\nFiles: .*\(2 expectations\)/);
 });
+
+test("--skip-unsupported runs nothing after a failure, and each statement before it once", () => {
+  const input = `create event table a; select '😀';
+    begin select 1; create event table b; end;
+    create event table c;
+    select nope; ${PIPELINE}`;
+  const { status, stdout } = lagline(["run", "--skip-unsupported", "--json"], { input });
+  const { results, report } = JSON.parse(stdout);
+  assert.deepEqual(
+    results.map(({ span, error }) => [span.line, error?.kind]),
+    [
+      [1, "unsupported"],
+      [1, undefined],
+      [2, "unsupported"],
+      [3, "unsupported"],
+      [4, "snowflake"],
+    ],
+  );
+  assert.deepEqual([status, report.tables], [1, []]);
+});

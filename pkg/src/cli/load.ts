@@ -80,12 +80,11 @@ export async function loadInto(simulation: Simulation, sources: Source[], flags:
   const skips = flags["skip-unsupported"];
   let error: SqlError | undefined;
   try {
-    for (const result of simulation.load(plan, { onError: skips ? "continue" : "throw" })) {
+    for (const result of simulation.load(plan, { skipsUnsupported: skips })) {
       const source = sourceOf(result.file);
       statements.push({ source, result });
       if (skips && result.error?.kind === "unsupported") sayOnce(describeSkip(source, result.error));
       else error = result.error;
-      if (error) break;
     }
   } catch (thrown) {
     if (!(thrown instanceof SqlError)) throw thrown;

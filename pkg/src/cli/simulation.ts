@@ -3,7 +3,7 @@
 import * as actions from "../actions.js";
 import { compileWasm } from "../compile.js";
 import { SqlError } from "../errors.js";
-import { Loading } from "../loading/load.js";
+import { Loading, type Tolerance } from "../loading/load.js";
 import { type Plan, plan } from "../loading/plan.js";
 import { readOpening } from "../opening.js";
 import type { ExecuteOptions, LoadOptions, Scripts } from "../options.js";
@@ -62,7 +62,7 @@ export class Simulation {
   }
 
   /** A failed statement is not thrown: it is the last result, unless `options` say to continue. */
-  load(planned: Plan, options: ExecuteOptions): Result[] {
+  load(planned: Plan, options: Tolerance): Result[] {
     const work = new Loading(this.#session, planned).run(options, { maxRows: ALL_ROWS, withText: true });
     return this.#finish(work, () => "Loading").map((data) => new Result(data));
   }

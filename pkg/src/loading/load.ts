@@ -2,7 +2,7 @@
 
 import * as actions from "../actions.js";
 import { NOWHERE, SqlError } from "../errors.js";
-import type { LoadOptions, TemplateVariable } from "../options.js";
+import type { ExecuteOptions, LoadOptions, TemplateVariable } from "../options.js";
 import type { ResultData } from "../session/engine.js";
 import { never, type Work } from "../session/machine.js";
 import type { Copying, Session } from "../session/session.js";
@@ -10,6 +10,11 @@ import type { LoadStep, Notice, TextSpan } from "../wire.js";
 import { isLacking, type Part, type Plan } from "./plan.js";
 
 type Run = Extract<LoadStep, { run: unknown }>["run"];
+
+export interface Tolerance extends ExecuteOptions {
+  /** Goes on past a statement that is not simulated, though other failures stop the run. */
+  skipsUnsupported?: boolean;
+}
 
 /** Reports its progress, from 0 to 1, through `fraction`. */
 export class Loading {
@@ -25,13 +30,14 @@ export class Loading {
     return Math.min(1, (this.#charactersDone + this.session.look((engine) => engine.scriptOffset())) / total);
   }
 
-  /** A failed statement is not thrown: it is the last result, unless `onError` says to continue. */
-  *run({ onError }: LoadOptions, copying: Copying, shouldStop = never): Work<ResultData[]> {
+  /** A failed statement is not thrown: it is the last result, unless the options say to go on. */
+  *run({ onError, skipsUnsupported }: Tolerance, copying: Copying, shouldStop = never): Work<ResultData[]> {
     const { needs, parts, steps } = this.plan;
     const lacking = needs.variables.filter(isLacking);
     if (lacking.length > 0) throw lackingError(lacking);
     const results: ResultData[] = [];
-    for (const step of steps) {
+    const pending = steps.toReversed();
+    for (let step = pending.pop(); step; step = pending.pop()) {
       if ("prepare" in step) {
         // If this fails, so does the statement that it is for, with a better message.
         yield* this.session.perform(actions.execute(step.prepare, {}), { maxRows: 0, withText: false }, shouldStop);
@@ -43,9 +49,13 @@ export class Loading {
         ? actions.insert(part.filling.table, part.filling.rows)
         : actions.execute(part.rewritten.text.slice(start, end), { onError });
       const ran = yield* this.session.perform(command, copying, shouldStop);
-      this.#charactersDone += end - start;
-      ran.forEach((result, index) => results.push(placed(result, part, step.run, index === 0)));
-      if (shouldStop(0) || (onError !== "continue" && ran.at(-1)?.summary.error)) break;
+      const { error, span } = ran.at(-1)?.summary ?? {};
+      const isSkipped = skipsUnsupported && error?.kind === "unsupported";
+      const reached = isSkipped && span?.end && !part.filling ? start + span.end : end;
+      if (reached < end) pending.push({ run: { script, start: reached, end, note: null } });
+      this.#charactersDone += reached - start;
+      for (const [index, result] of ran.entries()) results.push(placed(result, part, step.run, index === 0));
+      if (shouldStop(0) || (error && onError !== "continue" && !isSkipped)) break;
     }
     return results;
   }
