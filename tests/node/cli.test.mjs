@@ -184,3 +184,12 @@ test("--skip-unsupported runs nothing after a failure, and each statement before
   );
   assert.deepEqual([status, report.tables], [1, []]);
 });
+
+test("every trial of compare gets the data file on standard input", (context) => {
+  const script = "create dynamic table d target_lag = '1 minute' warehouse = w as select a from t";
+  const cwd = folderWith(context, { "a.sql": script });
+  const args = ["compare", "a.sql", "a.sql", "--table", "t=-", "--stub", "--for", "5m"];
+  const { status, stdout, stderr } = lagline(args, { cwd, input: "a\n1\n2\n" });
+  assert.equal(status, 0, stderr);
+  assert.match(stdout, /\.D: the final rows agree \(2 rows\)/);
+});

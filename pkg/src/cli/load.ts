@@ -68,12 +68,12 @@ function sayOnce(text: string): void {
 
 /** Makes a new simulation each time. */
 export async function load(sources: Source[], flags: LoadFlags): Promise<Loaded> {
-  return loadInto(await Simulation.open(flags), sources, flags);
+  return loadInto(await Simulation.open(flags), sources, await readInputs(flags), flags);
 }
 
 /** It prints only progress, and what is missing or was guessed. */
-export async function loadInto(simulation: Simulation, sources: Source[], flags: LoadFlags): Promise<Loaded> {
-  const plan = simulation.plan(sources, { ...(await readInputs(flags)), stub: flags.stub });
+export function loadInto(simulation: Simulation, sources: Source[], inputs: NeedsOptions, flags: LoadFlags): Loaded {
+  const plan = simulation.plan(sources, { ...inputs, stub: flags.stub });
   const all = [...sources, { name: STUBS_FILE, text: plan.needs.stubs }];
   const sourceOf = (file = ""): Source => all.find(({ name }) => name === file) ?? { name: file, text: "" };
   const statements: Ran[] = [];

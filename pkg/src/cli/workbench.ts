@@ -1,5 +1,6 @@
 // The simulators of a what-if run, each made from the flags and loaded as `lagline run` would load it.
 
+import type { NeedsOptions } from "../options.js";
 import type { Simulator } from "../simulator.js";
 import type { Pipeline, WhatIfOptions } from "../whatif/types.js";
 import { ScriptFailure } from "./command.js";
@@ -10,6 +11,7 @@ import type { Source } from "./sources.js";
 
 export class Workbench {
   readonly #simulations = new WeakMap<Simulator, Simulation>();
+  #inputs: Promise<NeedsOptions> | undefined;
 
   constructor(private readonly flags: LoadFlags) {}
 
@@ -21,15 +23,16 @@ export class Workbench {
 
   /** Guessed from several versions at once, so that all of them meet the same tables and traffic. */
   async stubsFor(sources: Source[]): Promise<Source[]> {
-    const { stubs } = (await this.open()).needs(sources, await readInputs(this.flags));
+    const { stubs } = (await this.open()).needs(sources, await this.#readInputs());
     return stubs ? [{ name: "<shared stubs>", text: stubs }] : [];
   }
 
   pipeline(sources: Source[]): Pipeline<Simulator> {
     return async (simulator) => {
-      const { statements, failure } = await loadInto(
+      const { statements, failure } = loadInto(
         this.#simulations.get(simulator) as Simulation,
         sources,
+        await this.#readInputs(),
         this.flags,
       );
       if (failure !== undefined) throw new ScriptFailure(failure);
@@ -40,5 +43,10 @@ export class Workbench {
   async watch<T>(work: (onProgress: WhatIfOptions["onProgress"]) => Promise<T>): Promise<T> {
     const line = new ProgressLine();
     return work(({ fraction }) => line.show(() => `${Math.floor(100 * fraction)}% done`)).finally(() => line.clear());
+  }
+
+  /** Once for all the trials: a file may be large, or be standard input. */
+  #readInputs(): Promise<NeedsOptions> {
+    return (this.#inputs ??= readInputs(this.flags));
   }
 }
