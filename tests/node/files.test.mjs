@@ -150,3 +150,12 @@ test("--table makes a table, and an ambiguous file names the flag that settles i
   assert.match(run("--date-order", "mdy").stdout, /^2026-03-04$/m);
   assert.match(run("--table", "v.csv").stderr, /--table needs NAME=FILE/);
 });
+
+test("dates with dots have the day first, unless the order is stated", async () => {
+  assert.deepEqual(await cellsOf("a\n01.02.2026"), ["2026-02-01"]);
+  for (const script of ["select * from t", "create table t (a date); select * from t"]) {
+    assert.deepEqual(await cellsOf("a\n01.02.2026", { dateOrder: "mdy", script }), ["2026-01-02"]);
+    assert.deepEqual(await cellsOf("a\n01.31.2026", { dateOrder: "mdy", script }), ["2026-01-31"]);
+    await assert.rejects(tableOf("a\n31.01.2026", { dateOrder: "mdy", script }), /line 2: .* is not a date/);
+  }
+});

@@ -48,6 +48,8 @@ const DATES: Convention<DateOrder> = {
   cure: "Set the date order to dmy, mdy or ymd (--date-order on the command line).",
 };
 
+const STATED_DATES: Convention<DateOrder> = { ...DATES, read: (text, order) => readMoment(text, order, true) };
+
 export function columnsOf({ records }: DataFile): RawColumn[] {
   if ("header" in records) {
     const cell = (text = ""): string | null => (NULL.test(text) ? null : text);
@@ -94,12 +96,12 @@ export class Typing {
       const values = this.#numbers(column);
       return { type: numberType(values), values };
     }
-    if (fitting(DATES, present).length > 0) {
-      const values = this.#read(DATES, column, this.file.dateOrder);
+    if (fitting(this.#dates, present).length > 0) {
+      const values = this.#read(this.#dates, column, this.file.dateOrder);
       return { type: momentType(values), values };
     }
     if (mayBeNumbers) this.#noteOdd(NUMBERS, column);
-    this.#noteOdd(DATES, column);
+    this.#noteOdd(this.#dates, column);
     return this.convert(column, "VARCHAR");
   }
 
@@ -118,11 +120,15 @@ export class Typing {
       const spelled = { name: column.name, cells };
       // The engine reads ten digits or more as a time since 1970, as Snowflake does.
       if (telling(spelled).every((text) => /^\d{10,}$/.test(text))) return { type, values: cells };
-      return { type, values: this.#read(DATES, spelled, this.file.dateOrder) };
+      return { type, values: this.#read(this.#dates, spelled, this.file.dateOrder) };
     }
     if (type === "BOOLEAN") return each((text) => (ABSENT.test(text) ? null : text));
     if (!/^(VARIANT|OBJECT|ARRAY)/.test(type)) return each((text) => text);
     return each((text) => (column.holds !== "strings" && isJson(text) ? parseVariant(text) : text));
+  }
+
+  get #dates(): Convention<DateOrder> {
+    return this.file.dateOrder ? STATED_DATES : DATES;
   }
 
   #numbers(column: RawColumn): (string | null)[] {

@@ -29,9 +29,9 @@ export function readNumber(text: string, mark: DecimalMark): string | undefined 
 }
 
 /** `2026-01-05`, perhaps with ` 09:30:00` and an offset. Undefined if it is no date in this order. */
-export function readMoment(text: string, order: DateOrder): string | undefined {
+export function readMoment(text: string, order: DateOrder, isStated = false): string | undefined {
   const time = TIME.exec(text);
-  const day = readDay(time ? text.slice(0, time.index) : text, order);
+  const day = readDay(time ? text.slice(0, time.index) : text, order, isStated);
   if (!day || !time) return day;
   const [, hours = "", minutes = "", seconds = "00", fraction = "", half, zone] = time;
   const hour = half ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hours);
@@ -40,7 +40,7 @@ export function readMoment(text: string, order: DateOrder): string | undefined {
   return `${day} ${pad(hour)}:${minutes}:${seconds}${fraction.replace(",", ".")}${zone ? ` ${offset}:${offsetMinutes}` : ""}`;
 }
 
-function readDay(text: string, order: DateOrder): string | undefined {
+function readDay(text: string, order: DateOrder, isStated: boolean): string | undefined {
   const bare = text.replace(/^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? /i, "").replace(/(?<=\d)(st|nd|rd|th)\b/i, "");
   const [, first = "", joint, second = "", third = ""] =
     /^([a-z]+|\d+)([-/.]|\.? )([a-z]+|\d\d?)(?:\2|[.,]? )(\d+)$/i.exec(bare) ?? [];
@@ -50,8 +50,9 @@ function readDay(text: string, order: DateOrder): string | undefined {
   // Such as 1.2.10, which is likelier a version.
   if (joint === " " || (joint === "." && third.length < 4 && first.length + second.length < 4)) return undefined;
   if (order === "ymd") return joint === "-" && first.length === 2 ? spellDay(first, second, third) : undefined;
-  // Nobody writes the month first between dots.
-  return order === "dmy" || joint?.startsWith(".") ? spellDay(third, second, first) : spellDay(third, first, second);
+  // Hardly anybody writes the month first between dots, so that is never guessed.
+  const isDayFirst = order === "dmy" || (!isStated && joint?.startsWith("."));
+  return isDayFirst ? spellDay(third, second, first) : spellDay(third, first, second);
 }
 
 function spellDay(year: string, month: string, day: string): string | undefined {
