@@ -118,3 +118,11 @@ test("an email is an event", async () => {
     [["team@example.com", "Hi", "Done"]],
   );
 });
+
+test("a handler's bytes are binary, in any of their classes", async () => {
+  const sim = await simulator("create function bytes() returns binary language javascript as ''");
+  for (const bytes of [Uint8Array.of(0, 255), Buffer.of(0, 255), Uint8Array.of(0, 255).buffer]) {
+    sim.register("bytes", () => bytes);
+    assert.deepEqual(sim.execute("select bytes()")[0].text(), [["00FF"]]);
+  }
+});

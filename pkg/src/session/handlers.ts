@@ -1,5 +1,6 @@
 // Runs the functions that stand in for code that is not SQL. The code in a script itself is never evaluated.
 
+import { asBytes } from "../checks.js";
 import { messageOf, SqlError } from "../errors.js";
 import { foldName, hasName } from "../names.js";
 import type { Handler, HandlerStatement } from "../options.js";
@@ -87,11 +88,13 @@ function isGenerator(value: unknown): value is Procedure {
 
 /** What JSON has no form for goes as text that a cast reads back. */
 function toJson(value: unknown): string {
-  return JSON.stringify(value, (_key, member: unknown) => {
+  return JSON.stringify(value, function (this: Record<string, unknown>, key, member: unknown) {
     if (member instanceof Promise || isGenerator(member) || Symbol.asyncIterator in Object(member)) {
       throw new TypeError("A handler cannot be async, and only that of a procedure can be a generator.");
     }
-    if (member instanceof Uint8Array) return Array.from(member, (byte) => byte.toString(16).padStart(2, "0")).join("");
+    // A Buffer's toJSON has already made `member` a plain object.
+    const bytes = typeof member === "object" && asBytes(this[key]);
+    if (bytes) return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
     const hasNoForm = typeof member === "bigint" || (typeof member === "number" && !Number.isFinite(member));
     return hasNoForm ? String(member) : (member ?? null);
   });
