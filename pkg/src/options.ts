@@ -58,6 +58,8 @@ export interface NeedsOptions {
 export interface LoadOptions extends NeedsOptions, ExecuteOptions {
   /** Runs the stand-ins for whatever is missing too. */
   stub?: boolean;
+  /** The text around a stretch of a longer script. It gives variables their values, and is not run. */
+  context?: { before?: string; after?: string };
 }
 
 /** What some scripts lack. While a required variable has no value, nothing else is known. */
@@ -71,6 +73,7 @@ export interface Needs {
 
 export interface TemplateVariable {
   name: string;
+  /** Before any filter. */
   value: string | null;
   /** False if it stands only inside quotes, where it may be plain text. */
   isRequired: boolean;

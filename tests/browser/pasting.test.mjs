@@ -90,3 +90,9 @@ test("scripts and data dropped together open as one pipeline", async (t) => {
   await app.card("TOTALS").click();
   await eventually(() => app.rows(), ["jam | 4 | 2026-01-02"]);
 });
+
+test("one statement's variables do not take on the filters of another", async (t) => {
+  const app = await open(t, linkTo({ script: "-- @var env = prod\nselect '{{ env | upper }}';" }));
+  await app.run("select '{{ env }}!' as env;");
+  await eventually(() => app.results.getByRole("cell", { name: /!$/ }).innerText(), "prod!");
+});

@@ -212,3 +212,24 @@ test("a fence in a string is data, whatever quotes come before it, and prose has
   };
   for (const [script, cell] of Object.entries(cases)) assert.deepEqual(await lastRows(script), [[cell]], script);
 });
+
+test("needs gives a variable's value before its filters", async () => {
+  const script = "-- @var env = prod\nselect '{{ env | upper }}', '{{ other | default('a') | upper }}'";
+  const { variables } = (await createSimulator()).needs(script);
+  assert.deepEqual(
+    variables.map(({ value }) => value),
+    ["prod", "a"],
+  );
+});
+
+test("a stretch of a script is filled in as it would be in its context, which does not run", async () => {
+  const before = "!define k=1\nselect {{ lacking }}, &k, {{ d | default(1) }};\n!define k=2\n";
+  const context = { before, after: ";\n!define k=3\n-- @var env = prod" };
+  const sim = await createSimulator();
+  const results = sim.load("select 'a&k', {{ d | default(5) }}, '{{ env }}'", { context });
+  assert.deepEqual(
+    results.map((result) => result.text()),
+    [[["a2", "5", "prod"]]],
+  );
+  assert.throws(() => sim.load("select 1", { context: { before: 1 } }), /context\.before/);
+});

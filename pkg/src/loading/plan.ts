@@ -1,6 +1,6 @@
 // Works out how a pipeline's scripts and data files can run, and what they lack. It changes nothing.
 
-import { checkChoice, checkObject, checkText, wrongType } from "../checks.js";
+import { checkChoice, checkObject, checkOptions, checkText, wrongType } from "../checks.js";
 import { type Filling, prepareFilling } from "../files/filling.js";
 import type { LoadOptions, NamedScript, Needs, Scripts } from "../options.js";
 import type { Session } from "../session/session.js";
@@ -9,7 +9,7 @@ import { Rewritten } from "./places.js";
 import { type Filled, Templates } from "./templates.js";
 
 export const NEEDS_OPTIONS = ["variables", "tables"] as const;
-export const LOAD_OPTIONS = [...NEEDS_OPTIONS, "stub", "onError"] as const;
+export const LOAD_OPTIONS = [...NEEDS_OPTIONS, "stub", "context", "onError"] as const;
 /** The `file` of the statements that `stub` adds. */
 export const STUBS_FILE = "<stubs>";
 
@@ -23,12 +23,19 @@ export interface Plan {
 }
 
 export function plan(session: Session, scripts: Scripts, options: LoadOptions): Plan {
-  const { variables = {}, tables = {}, stub = false } = options;
+  const { variables = {}, tables = {}, stub = false, context = {} } = options;
   checkChoice("stub", stub, [true, false]);
   for (const [name, value] of Object.entries(checkObject("variables", variables)))
     checkText(`variables.${name}`, value);
   const named = readScripts(scripts);
-  const templates = new Templates(named, variables);
+  const { before = "", after = "" } = checkOptions("context", context, ["before", "after"]);
+  const texts = [
+    checkText("context.before", before),
+    ...named.map(({ text = "" }) => text),
+    checkText("context.after", after),
+  ];
+  const templates = new Templates(texts, variables);
+  templates.passOver(before);
   const written: Part[] = named.map((script) => templates.fill(script));
   const needs: Needs = { variables: [...templates.variables.values()], missing: [], stubs: "" };
   if (needs.variables.some(isLacking)) return { needs, parts: [], steps: [] };

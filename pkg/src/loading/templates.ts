@@ -53,11 +53,17 @@ export class Templates {
   readonly #defined = new Map<string, string>();
   #isSnowSql: boolean;
 
-  constructor(scripts: Partial<NamedScript>[], given: Record<string, string>) {
-    const commented = scripts.flatMap(({ text = "" }) => [...text.matchAll(VALUE_COMMENT)]);
+  constructor(texts: string[], given: Record<string, string>) {
+    const commented = texts.flatMap((text) => [...text.matchAll(VALUE_COMMENT)]);
     for (const [, name = "", value = ""] of commented) this.#given.set(name.toLowerCase(), value.trim());
     for (const [name, value] of Object.entries(given)) this.#given.set(name.toLowerCase(), value);
-    this.#isSnowSql = scripts.some(({ text = "" }) => SNOWSQL.test(text));
+    this.#isSnowSql = texts.some((text) => SNOWSQL.test(text));
+  }
+
+  /** Takes the definitions from text that comes before the scripts, and is not run. */
+  passOver(text: string): void {
+    this.fill({ text });
+    this.variables.clear();
   }
 
   fill({ name: file, text: written = "" }: Partial<NamedScript>): Filled {
@@ -77,8 +83,8 @@ export class Templates {
         const isText =
           closer && bare && !this.#isSnowSql && (start !== openedAt + 1 || /[;=]/.test(text[marks.lastIndex] ?? ""));
         if (isText || closer === "#}") continue;
-        const { name, value } = this.#evaluate(expression);
-        if (value !== null) replace(value);
+        const { name, value, filtered = value } = this.#evaluate(expression);
+        if (filtered !== null) replace(filtered);
         if (name === undefined || COMMENT_CLOSERS.includes(closer) || (closer && flyway && value === null)) continue;
         const variable = { name, value, isRequired: !closer, file, span: original.locate(start, marks.lastIndex) };
         this.#note(variable);
@@ -115,20 +121,21 @@ export class Templates {
   }
 
   /** dbt's `ref` and `source` name tables, and are no variables. */
-  #evaluate(expression: string): { name?: string; value: string | null } {
+  #evaluate(expression: string): { name?: string; value: string | null; filtered?: string } {
     const [head = "", ...filters] = expression.match(/(?:'[^']*'|"[^"]*"|[^|'"])+/g)?.map((part) => part.trim()) ?? [];
     const [callee, first = head, second] = readCall(head);
     if (callee === "ref") return { value: second ?? first };
     if (callee === "source") return { value: `${first}.${second}` };
     const key = first.toLowerCase();
     let value = this.#given.get(key) ?? this.#defined.get(key) ?? second;
+    let filtered = value;
     for (const filter of filters) {
-      if (filter === "upper") value = value?.toUpperCase();
-      else if (filter === "lower") value = value?.toLowerCase();
-      else if (filter === "trim") value = value?.trim();
-      else value ??= readCall(filter)[1];
+      if (filter === "upper") filtered = filtered?.toUpperCase();
+      else if (filter === "lower") filtered = filtered?.toLowerCase();
+      else if (filter === "trim") filtered = filtered?.trim();
+      else filtered ??= value = readCall(filter)[1];
     }
-    return { name: first, value: value ?? null };
+    return { name: first, value: value ?? null, filtered };
   }
 }
 

@@ -54,7 +54,7 @@ function facade(supervisor: Supervisor, start: number, restoreNotice: string | u
     ...(plain as Record<PlainMethod, ReturnType<typeof forward>>),
     frame: forward("frame"),
     execute: long("execute", [...RUN_OPTIONS, "onError", "maxRows"]),
-    load: long("load", [...RUN_OPTIONS, "variables", "tables", "stub", "onError", "maxRows"]),
+    load: long("load", [...RUN_OPTIONS, "variables", "tables", "stub", "context", "onError", "maxRows"]),
     query: long("query", RUN_OPTIONS),
     advance: long("advance", RUN_OPTIONS),
     rewind: long("rewind", ["onProgress"]),

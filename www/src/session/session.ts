@@ -183,10 +183,9 @@ export class Session {
     await this.#act("Running SQL", async (run) => {
       const part = start < end ? { start, end } : statementAt(start, await this.simulator.statements(script), script);
       if (!part) return;
-      const known = (await this.simulator.needs(script)).variables;
-      const variables = Object.fromEntries(known.flatMap(({ name, value }) => (value === null ? [] : [[name, value]])));
+      const context = { before: script.slice(0, part.start), after: script.slice(part.end) };
       const sql = script.slice(part.start, part.end);
-      const running = this.simulator.load(sql, { variables, onError: "continue", ...run });
+      const running = this.simulator.load(sql, { context, onError: "continue", ...run });
       await this.#record(sql, { script, offset: part.start }, running);
     });
   }
