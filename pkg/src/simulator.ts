@@ -68,6 +68,11 @@ export class Simulator {
     return new Date(this.#session.options.start);
   }
 
+  /** What decides every random value. */
+  get seed(): number {
+    return this.#session.options.seed;
+  }
+
   /** Runs a script, and returns a result for each statement. A failure throws `SqlError`; earlier statements stand. */
   execute(sql: string, options: ExecuteOptions = {}): Result[] {
     return this.#perform(actions.execute(sql, checkOptions("the options", options, ["onError"])));

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { createSimulator } from "lagline";
 import { ORDERS, Playground, eventually, linkTo, usePlayground } from "./playground.mjs";
 
 const open = usePlayground();
@@ -154,4 +155,13 @@ test("a tab that only plays leaves alone what was typed in another", async (t) =
   await eventually(() => stored(app), /-- mine/);
   await app.press("+1m");
   assert.match(await stored(app), /-- mine/);
+});
+
+test("a restored simulation restarts with its own seed", async (t) => {
+  const simulation = (await createSimulator({ seed: 7 })).save();
+  const app = await open(t, linkTo({ script: ORDERS, simulation }));
+  await app.press("Restart and run all");
+  await app.card("TOTALS").waitFor();
+  await app.press("Share");
+  assert.equal(JSON.parse(await app.download(app.button("Simulation"))).options.seed, 7);
 });

@@ -181,3 +181,8 @@ test("without a log, or past its cap, the simulation goes on but cannot be saved
   assert.throws(() => full.save(), { kind: "limit", message: /passed 64 MiB/ });
   assert.deepEqual(full.query("select count(*) as n from t"), [{ N: 9 }]);
 });
+
+test("a restored simulator tells the seed of its save", async () => {
+  const restore = (await createSimulator({ seed: 7 })).save();
+  assert.equal((await createSimulator({ restore })).seed, 7);
+});

@@ -3,6 +3,7 @@
 import { checkOptions } from "../checks.js";
 import { compileWasm } from "../compile.js";
 import { readOpening, SIMULATOR_OPTIONS } from "../opening.js";
+import type { AccountOptions } from "../wire.js";
 import { type Call, PLAIN_METHODS, type PlainMethod } from "./protocol.js";
 import { Supervisor } from "./supervisor.js";
 import type { RunOptions, WorkerOptions, WorkerSimulator } from "./types.js";
@@ -18,7 +19,7 @@ export async function createWorkerSimulator(options: WorkerOptions = {}): Promis
   const worker = options.worker ?? new URL("./lagline.worker.js", import.meta.url);
   const address = new URL(worker, globalThis.document?.baseURI ?? location.href);
   const supervisor = new Supervisor(address, await compileWasm(options.wasm), opening.history.options);
-  const simulator = facade(supervisor, opening.history.options.start, await supervisor.open(opening, options));
+  const simulator = facade(supervisor, opening.history.options, await supervisor.open(opening, options));
   try {
     if (options.assumptions !== undefined) await simulator.assume(options.assumptions);
   } catch (error) {
@@ -28,7 +29,11 @@ export async function createWorkerSimulator(options: WorkerOptions = {}): Promis
   return simulator;
 }
 
-function facade(supervisor: Supervisor, start: number, restoreNotice: string | undefined): WorkerSimulator {
+function facade(
+  supervisor: Supervisor,
+  { seed, start }: AccountOptions,
+  restoreNotice: string | undefined,
+): WorkerSimulator {
   const forward =
     (method: Call["method"]) =>
     (...args: unknown[]) =>
@@ -50,6 +55,7 @@ function facade(supervisor: Supervisor, start: number, restoreNotice: string | u
     get start() {
       return new Date(start);
     },
+    seed,
     restoreNotice,
     ...(plain as Record<PlainMethod, ReturnType<typeof forward>>),
     frame: forward("frame"),

@@ -67,6 +67,8 @@ export interface WorkerSimulator extends Promised<Pick<Simulator, PlainMethod>> 
   readonly now: Date;
   /** Where the clock started. */
   readonly start: Date;
+  /** What decides every random value. */
+  readonly seed: number;
   /** Set if a restored save replayed to a different state than was saved. */
   readonly restoreNotice: string | undefined;
 

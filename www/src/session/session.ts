@@ -155,7 +155,7 @@ export class Session {
     const figures = (await this.#simulator?.assumptions().catch(() => undefined)) ?? [];
     const changed = figures.filter((figure) => figure.value !== figure.default);
     const assumptions = Object.fromEntries(changed.map(({ name, value }) => [name, value]));
-    return { ...this.engine, seed: this.#beginning.seed, start: this.#simulator?.start, assumptions };
+    return { ...this.engine, seed: this.#simulator?.seed, start: this.#simulator?.start, assumptions };
   }
 
   /** Starts afresh from the script as it stands, under the same assumptions. */
