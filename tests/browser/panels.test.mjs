@@ -195,3 +195,12 @@ test("a long chain is folded, so that its cards stay large and apart", async (t)
   const overlap = (a, b) => Math.abs(a.x - b.x) < a.width && Math.abs(a.y - b.y) < a.height;
   assert.ok(boxes.every((box) => box.height > 40 && boxes.filter((other) => overlap(box, other)).length === 1));
 });
+
+test("Changes shows the new rows after a restart that repeats every time", async (t) => {
+  const app = await open(t, orders);
+  await app.tab("Changes");
+  await eventually(() => app.rows(), ["jam | 4.00", "tea | 3.50"]);
+  await app.page.locator(".cm-content").fill(ORDERS.replace("3.50", "7.50"));
+  await app.press("Restart and run all");
+  await eventually(() => app.rows(), ["jam | 4.00", "tea | 7.50"]);
+});

@@ -195,7 +195,7 @@ export class Inspector extends Panel {
     const time = opened ?? latest?.dataTimestamp;
     if (time === undefined) return html`<p class="empty">It has not refreshed yet.</p>`;
     const state = refreshes.find(({ dataTimestamp }) => dataTimestamp === time)?.state;
-    this.#refresh.ask(node.id, JSON.stringify([time, state, session.log.entries.length]), () =>
+    this.#refresh.ask(node.id, JSON.stringify([time, state, session.slowRevision]), () =>
       session.simulator.inspectRefresh(node.name, time),
     );
     const details = this.#refresh.value;

@@ -180,7 +180,7 @@ export function refreshHeading(refresh: Refresh, tell: Teller): TemplateResult {
 export function changes({ refresh, reasons, inserted, deleted }: RefreshDetails): TemplateResult {
   const forgotten = !inserted && !deleted && refresh.inserted + refresh.deleted > 0;
   return html`
-    ${sample("Inserted", refresh, inserted, refresh.inserted)} ${sample("Deleted", refresh, deleted, refresh.deleted)}
+    ${sample("Inserted", inserted, refresh.inserted)} ${sample("Deleted", deleted, refresh.deleted)}
     <div class="stack padded">
       ${refresh.error ? errorCallout(refresh.error) : nothing}
       ${forgotten ? html`<p class="small muted">The rows of this refresh are no longer kept.</p>` : nothing}
@@ -189,12 +189,7 @@ export function changes({ refresh, reasons, inserted, deleted }: RefreshDetails)
   `;
 }
 
-function sample(
-  verb: "Inserted" | "Deleted",
-  refresh: Refresh,
-  page: RowPage | null,
-  total: number,
-): TemplateResult | typeof nothing {
+function sample(verb: "Inserted" | "Deleted", page: RowPage | null, total: number): TemplateResult | typeof nothing {
   const shown = page?.rows.length;
   if (!shown) return nothing;
   const [sign, tone] = verb === "Inserted" ? ["+", "good"] : ["−", "bad"];
@@ -203,7 +198,7 @@ function sample(
     <lagline-grid
       name="${verb} rows"
       .source=${sourceOf(page)}
-      .version=${refresh.name + refresh.dataTimestamp}
+      .version=${JSON.stringify(page)}
       .style=${`height: ${gridHeight(Math.min(shown, SAMPLE_ROWS_IN_VIEW))}px`}
     ></lagline-grid>
   </section>`;
