@@ -165,3 +165,32 @@ test("a restored simulation restarts with its own seed", async (t) => {
   await app.press("Share");
   assert.equal(JSON.parse(await app.download(app.button("Simulation"))).options.seed, 7);
 });
+
+test("a link or a file replaces only an untouched copy of itself", async (t) => {
+  const app = await open(t, orders);
+  const site = app.page.url().split("#")[0];
+  const openId = () => new URL(app.page.url()).hash;
+  const follow = async () => {
+    await app.page.goto("about:blank");
+    await app.visit(site + orders);
+  };
+  await follow();
+  assert.equal(openId(), "#script-1");
+  await app.card("ORDERS").click();
+  await app.press("Insert a row");
+  await app.page.getByLabel("ITEM").fill("pie");
+  await app.press("Run now");
+  await eventually(() => stored(app), /'pie'/);
+  await follow();
+  assert.equal(openId(), "#script-2");
+  assert.match(await stored(app), /'pie'/);
+
+  for (const [index, table] of ["A", "B"].entries()) {
+    const sim = await createSimulator();
+    sim.execute(`create table ${table} (id int)`);
+    const file = { name: "saved.json", mimeType: "application/json", buffer: Buffer.from(sim.save()) };
+    await app.page.locator("input[type=file]").setInputFiles(file);
+    await app.card(table).waitFor();
+    assert.equal(openId(), `#script-${index + 3}`);
+  }
+});

@@ -6,6 +6,8 @@ export interface Draft {
   title: string;
   /** Whether the script has been changed since it was opened. */
   edited: boolean;
+  /** The fingerprint of the work that it was opened from, until the reader does anything but play it. */
+  copyOf?: number;
   work: Work;
 }
 
@@ -35,7 +37,7 @@ export function draftIds(): string[] {
 export function loadDraft(id: string): Draft | null {
   const draft = attempt((storage) => JSON.parse(storage.getItem(DRAFT_PREFIX + id) ?? "") as Partial<Draft> | null);
   if (typeof draft?.title !== "string" || !isWork(draft.work)) return null;
-  return { title: draft.title, edited: draft.edited !== false, work: draft.work };
+  return { title: draft.title, edited: draft.edited !== false, copyOf: draft.copyOf, work: draft.work };
 }
 
 /** If all of it does not fit, the script matters most. Gives what to tell the reader, if anything. */

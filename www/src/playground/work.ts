@@ -29,6 +29,14 @@ export function isWork(value: unknown): value is Work {
   return typeof fields.script === "string" && Object.entries(FIELD_TYPES).every(fits);
 }
 
+/** FNV-1a, since the browser's own hashes need HTTPS. */
+export function fingerprintOf(work: Work): number {
+  const text = JSON.stringify(work);
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return hash;
+}
+
 /** Everything but the simulation, which has to be asked of the worker. */
 export function viewOf({ script, tables, selection, player, span }: Session): Work {
   const files = Object.keys(tables).length > 0 ? tables : undefined;

@@ -8,7 +8,7 @@ import { LESSONS } from "./lessons.ts";
 import { decodeLink, encodeLink, isLink } from "./link.ts";
 import { sortFiles } from "./opened-files.ts";
 import { deleteDraft, draftIds, loadDraft, loadSetting, saveDraft, saveSetting, type Draft } from "./storage.ts";
-import { viewOf, workOf, type Work } from "./work.ts";
+import { fingerprintOf, viewOf, workOf, type Work } from "./work.ts";
 
 const SAVE_INTERVAL = 2000;
 const OWN_PREFIX = "script-";
@@ -48,7 +48,10 @@ export class Workspace {
 
   async start(): Promise<void> {
     const { session } = this;
-    session.on("action", () => void this.#save());
+    session.on("action", () => {
+      this.#draft.copyOf = undefined;
+      void this.#save();
+    });
     addEventListener("hashchange", () => void this.#follow());
     setInterval(() => {
       if (session.revision !== this.#savedRevision) void this.#save();
@@ -113,13 +116,14 @@ export class Workspace {
   /** Work from elsewhere becomes a script of the reader's own. It takes the place only of an untouched copy of itself. */
   #adopt(title: string, work: Work): Promise<void> {
     const taken = draftIds();
+    const copyOf = fingerprintOf(work);
     const isFree = (id: string): boolean => {
       const draft = loadDraft(id);
-      return !taken.includes(id) || (draft?.edited === false && draft.work.script === work.script);
+      return !taken.includes(id) || (draft?.edited === false && draft.copyOf === copyOf);
     };
     let number = 1;
     while (!isFree(OWN_PREFIX + number)) number += 1;
-    const draft = { title: number > 1 ? `${title} (${number})` : title, edited: false, work };
+    const draft = { title: number > 1 ? `${title} (${number})` : title, edited: false, copyOf, work };
     // A shared moment holds still until the reader plays it.
     return this.#load(OWN_PREFIX + number, draft, !work.simulation);
   }
