@@ -15,6 +15,13 @@ async function addPie(app) {
   await eventually(() => stored(app), new RegExp(await app.now()));
 }
 
+async function addFile(app) {
+  const file = { name: "extra.csv", mimeType: "text/csv", buffer: Buffer.from("id\n1\n") };
+  await app.page.locator("input[type=file]").setInputFiles(file);
+  await app.press("Load and restart");
+  await app.card("EXTRA").waitFor();
+}
+
 function stored(app) {
   return app.page.evaluate(() => JSON.stringify(localStorage));
 }
@@ -193,4 +200,16 @@ test("a link or a file replaces only an untouched copy of itself", async (t) => 
     await app.card(table).waitFor();
     assert.equal(openId(), `#script-${index + 3}`);
   }
+});
+
+test("a data file added in one tab outlives playing and typing in another", async (t) => {
+  const app = await open(t, orders);
+  const other = new Playground(await app.page.context().newPage());
+  await other.visit(app.page.url());
+  await addFile(other);
+  await eventually(() => stored(app), /extra\.csv/);
+  await app.press("+1m");
+  await app.type("-- mine");
+  await eventually(() => stored(app), /-- mine/);
+  assert.match(await stored(app), /extra\.csv/);
 });

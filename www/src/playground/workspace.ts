@@ -12,6 +12,8 @@ import { fingerprintOf, viewOf, workOf, type Work } from "./work.ts";
 
 const SAVE_INTERVAL = 2000;
 const OWN_PREFIX = "script-";
+/** The parts of a piece of work that cannot be made again by running it. */
+const AUTHORED = ["script", "tables"] as const;
 
 const NEW_SCRIPT = `-- Paste your own Snowflake SQL here, then choose "Restart and run all".
 create table orders (id int, amount number(10, 2));
@@ -178,13 +180,17 @@ export class Workspace {
     if (!this.id) return;
     const draft = this.#draft;
     const view = viewOf(this.session);
-    const isChanged = draft.work.script !== view.script || draft.work.tables !== view.tables;
-    // A tab that is only playing must not write over what was typed in another.
-    const saved = isChanged || this.#complaint ? null : loadDraft(this.id);
-    if (saved?.edited && saved.work.script !== draft.work.script) return;
-    draft.edited ||= isChanged;
+    const saved = this.#complaint ? null : loadDraft(this.id);
+    const changed = AUTHORED.filter((field) => draft.work[field] !== view[field]);
+    const differs = (field: keyof Work): boolean => JSON.stringify(saved?.work[field]) !== JSON.stringify(view[field]);
+    // What was done in another tab stands, unless this one has just changed the same thing.
+    const theirs = saved?.edited ? AUTHORED.filter((field) => !changed.includes(field) && differs(field)) : [];
+    const isBehind = theirs.length > 0 || (saved && draft.copyOf !== undefined && saved.copyOf === undefined);
+    if (isBehind && changed.length === 0) return;
+    draft.edited ||= changed.length > 0;
     draft.work = { ...draft.work, ...view };
-    const complaint = saveDraft(this.id, draft);
+    const kept = Object.fromEntries(theirs.map((field) => [field, saved?.work[field]]));
+    const complaint = saveDraft(this.id, { ...draft, work: { ...draft.work, ...kept } });
     if (complaint && complaint !== this.#complaint) this.session.complain(complaint);
     this.#complaint = complaint;
   }
