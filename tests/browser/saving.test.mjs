@@ -213,3 +213,19 @@ test("a data file added in one tab outlives playing and typing in another", asyn
   await eventually(() => stored(app), /-- mine/);
   assert.match(await stored(app), /extra\.csv/);
 });
+
+test("storage with no room for the simulation keeps the data files", async (t) => {
+  const app = await open(t, orders);
+  await app.page.evaluate(() => {
+    const { setItem } = Storage.prototype;
+    Storage.prototype.setItem = function (key, value) {
+      if (value.includes("lagline-save")) throw new DOMException("Full", "QuotaExceededError");
+      setItem.call(this, key, value);
+    };
+  });
+  await addFile(app);
+  await app.press("+1m");
+  await app.reload();
+  await eventually(() => stored(app), /extra\.csv/);
+  await app.card("EXTRA").waitFor();
+});

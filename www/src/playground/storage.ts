@@ -40,15 +40,19 @@ export function loadDraft(id: string): Draft | null {
   return { title: draft.title, edited: draft.edited !== false, copyOf: draft.copyOf, work: draft.work };
 }
 
-/** If all of it does not fit, the script matters most. Gives what to tell the reader, if anything. */
+/** If all of it does not fit, the script matters most, then the data files. Gives what to tell the reader, if anything. */
 export function saveDraft(id: string, draft: Draft): string | null {
   const write = (work: Work): boolean =>
     attempt((storage) => storage.setItem(DRAFT_PREFIX + id, JSON.stringify({ ...draft, work }))) !== null;
+  const without = (lost: string): string =>
+    `This browser's storage is full or turned off, so ${lost}. Export your work, or delete scripts that you no longer need.`;
   if (write(draft.work)) return null;
-  const lost = write({ ...draft.work, simulation: undefined, tables: undefined })
-    ? `the simulation is not saved, ${draft.work.tables ? "nor are the data files, " : ""}only the script`
-    : "your changes are not saved";
-  return `This browser's storage is full or turned off, so ${lost}. Export your work, or delete scripts that you no longer need.`;
+  const work = { ...draft.work, simulation: undefined };
+  if (write(work))
+    return without(`the simulation is not saved, only the script${work.tables ? " and the data files" : ""}`);
+  if (write({ ...work, tables: undefined }))
+    return without("the simulation is not saved, nor are the data files, only the script");
+  return without("your changes are not saved");
 }
 
 export function deleteDraft(id: string): void {
