@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { gzipSync } from "node:zlib";
+import { createSimulator, readTable } from "lagline";
 import { samplesOf } from "../node/samples.mjs";
 import { serve } from "../package/browser.mjs";
 import { ORDERS, PATIENCE_MILLIS, Playground, eventually, linkTo, rowsOf } from "./playground.mjs";
@@ -153,4 +154,16 @@ test("both snippets that the playground offers give a figure", async (t) => {
     .frameLocator("iframe")
     .getByRole("button", { name: /^TOTALS Incremental/ })
     .waitFor();
+});
+
+test("the snippets carry the seed and the assumptions, and say that they lack the data files", async (t) => {
+  const simulation = (await createSimulator({ seed: 7, assumptions: { scale: 1000 } })).save();
+  const app = new Playground(await site.browser.newPage());
+  t.after(() => app.page.close());
+  await app.visit(site.url + linkTo({ script: ORDERS, simulation, tables: { extra: await readTable("id\n1") } }));
+  await app.press("Share");
+  const snippet = (name) => app.page.getByRole("textbox", { name, exact: true }).inputValue();
+  assert.match(await snippet("Element"), /<lagline-sim [^>]*seed="7" assume="scale=1000">/);
+  assert.match(await snippet("Frame"), /&amp;seed=7&amp;assume=scale%3D1000#/);
+  await app.page.getByText(/leaves out the data files/).waitFor();
 });

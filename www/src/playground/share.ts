@@ -11,6 +11,8 @@ import { callout, icon } from "../widgets/parts.ts";
 import { snippetsOf, type Snippets } from "./snippets.ts";
 import type { Workspace } from "./workspace.ts";
 
+const WITHOUT_FILES = "A figure leaves out the data files. Put their tables and rows in the script.";
+
 export class Share extends Panel {
   static override properties = { workspace: { attribute: false } };
   static override styles = [
@@ -46,7 +48,7 @@ export class Share extends Panel {
 
   protected override willUpdate(): void {
     this.#link.ask(this.workspace, this.session.revision, () => this.workspace.link());
-    this.#snippets.ask(this.workspace, this.session.script, () => snippetsOf(this.session));
+    this.#snippets.ask(this.workspace, this.session.slowRevision, () => snippetsOf(this.session));
   }
 
   async #copy(event: Event, text: string): Promise<void> {
@@ -87,6 +89,7 @@ export class Share extends Panel {
           A live figure of this script for any page. Use the frame where scripts are not allowed.
         </p>
         ${this.#snippets.value ? [this.#copyable("Element", this.#snippets.value.element), this.#copyable("Frame", this.#snippets.value.frame)] : nothing}
+        ${Object.keys(session.tables).length > 0 ? callout("warn", WITHOUT_FILES) : nothing}
       </section>
       <section class="stack">
         <h3>Export</h3>
