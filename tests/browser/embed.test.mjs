@@ -78,6 +78,8 @@ test("a small loader waits until the figure is near, and the figure pauses off s
 test("ten figures fetch the wasm once, and those that fail say why and leave the others running", async (t) => {
   const failures = [
     [figure('speed="fast"'), /speed="fast" is not understood/],
+    [figure('elapsed="soon"'), /'soon' is not a duration/],
+    [figure('window="wide"'), /'wide' is not a duration/],
     [figure('panels="graph"'), /Use some of: clock dag/],
     [figure(`src="${site.url}missing.sql"`), /HTTP 404/],
     [figure(`wasm="${site.url}index.html"`), /index\.html/],
@@ -166,4 +168,12 @@ test("the snippets carry the seed and the assumptions, and say that they lack th
   assert.match(await snippet("Element"), /<lagline-sim [^>]*seed="7" assume="scale=1000">/);
   assert.match(await snippet("Frame"), /&amp;seed=7&amp;assume=scale%3D1000#/);
   await app.page.getByText(/leaves out the data files/).waitFor();
+});
+
+test("its attributes take any duration that advance takes", async (t) => {
+  const page = await open(t, LOADER + figure('elapsed="1.5h" window="1h 30m"'));
+  await page.locator("time, [role=alert]:visible").first().waitFor();
+  assert.deepEqual(await page.getByText(/could not run/).allTextContents(), []);
+  assert.match(await timeOf(page), /T18:30/);
+  assert.equal(await page.locator("lagline-figure").evaluate(({ session }) => session.span), 5_400_000);
 });

@@ -110,8 +110,8 @@ export class Figure extends Component {
     if (height) this.style.height = height;
     if (theme) this.setAttribute("theme", theme);
     session.player.speed = speed;
-    session.setSpan(span);
     if (!(await session.open(script, beginning))) throw new Error(session.problem ?? "It was cancelled.");
+    session.setSpan(await session.simulator.toMillis(span));
     const lacking = session.needs?.variables.find(({ value, isRequired }) => isRequired && value === null);
     if (lacking) throw new Error(`line ${lacking.span.line}: add a comment "-- @var ${lacking.name} = VALUE".`);
     const labels = session.graph.nodes.map(({ label }) => label);

@@ -1,6 +1,5 @@
 // The attributes of <lagline-sim>, checked.
 
-import { MINUTE, readDuration } from "../format.ts";
 import type { Beginning } from "../session/session.ts";
 
 export const PANELS = ["clock", "dag", "inspector", "timeline", "editor", "results"] as const;
@@ -11,7 +10,8 @@ export interface Settings {
   panels: PanelName[];
   autoplay: boolean;
   speed: number;
-  span: number;
+  /** A duration, which only the engine can read. */
+  span: string;
   select: string | null;
   height: string | null;
   theme: string | null;
@@ -29,7 +29,6 @@ export function readSettings(element: Element): Settings {
       throw new Error(`${name}="${text}" is not understood. Use ${expected}.`);
     return value;
   };
-  const aDuration = 'a duration such as "20 minutes"';
   return {
     panels: read("panels", `some of: ${PANELS.join(" ")}`, readPanels) ?? ["clock", "dag", "timeline"],
     autoplay:
@@ -38,7 +37,7 @@ export function readSettings(element: Element): Settings {
       read("speed", 'a number from 1 up, or "max"', (text) =>
         text === "max" ? Infinity : Number(text) >= 1 && Number(text),
       ) ?? 30,
-    span: read("window", aDuration, (text) => readDuration(text) || false) ?? 15 * MINUTE,
+    span: given("window") ?? "15 minutes",
     select: given("select") ?? null,
     height: read("height", 'a CSS length such as "480px"', readHeight) ?? null,
     theme:
@@ -46,7 +45,7 @@ export function readSettings(element: Element): Settings {
     beginning: {
       setup: given("setup"),
       seed: read("seed", "a whole number", (text) => /^\d{1,15}$/.test(text) && Number(text)),
-      advance: read("elapsed", aDuration, readDuration),
+      advance: given("elapsed"),
       assumptions: read("assume", 'pairs such as "scale=1000"', readAssumptions),
     },
     engine: { wasm: given("wasm"), worker: given("worker") },
