@@ -1,4 +1,4 @@
-// Matches a name as a caller writes it, qualified or not, against the full names that the engine gives.
+// Spells names for SQL, and matches one as a caller writes it, qualified or not, against the engine's full names.
 
 /** As the engine spells it: in upper case, and quoted only where it must be. */
 export function foldName(name: string): string {
@@ -9,4 +9,14 @@ export function foldName(name: string): string {
 
 export function hasName(fullName: string, folded: string): boolean {
   return `.${fullName}`.endsWith(`.${folded}`);
+}
+
+/** One part of a name, in quotes, so that it may be a keyword too. */
+export function quoteName(part: string): string {
+  return `"${part.replaceAll('"', '""')}"`;
+}
+
+/** One part of a name, as the engine spells it. */
+export function spellName(part: string): string {
+  return /^[A-Z_][A-Z0-9_$]*$/.test(part) ? part : quoteName(part);
 }

@@ -54,6 +54,11 @@ export function credits(value: number): string {
   return (value > 0 && value < 0.01 ? smallAmounts : cents).format(value);
 }
 
+/** Without the database and schema that an account starts in. */
+export function shortName({ name }: { name: string }): string {
+  return name.replace(/^LAGLINE\.PUBLIC\./, "");
+}
+
 function isKnownZone(timeZone: string): boolean {
   try {
     return Boolean(new Intl.DateTimeFormat("en-US", { timeZone }));

@@ -1,7 +1,7 @@
 // Fits a data file to the table that it is meant for, or defines that table.
 
 import { wrongType } from "../checks.js";
-import { foldName, hasName } from "../names.js";
+import { foldName, hasName, quoteName } from "../names.js";
 import type { DataFile, Row } from "../options.js";
 import type { ColumnInfo, SurveyedTable } from "../wire.js";
 import { columnsOf, documentsOf, type RawColumn, type TypedColumn, Typing } from "./columns.js";
@@ -49,7 +49,7 @@ export function prepareFilling(name: string, file: DataFile, known: SurveyedTabl
   if (absent.length > 0) notes.push(`${file.name} has no values for these columns of ${table}: ${list(absent)}.`);
 
   const columns = [...typed];
-  const definitions = columns.map(([column, { type }]) => `"${column.replaceAll('"', '""')}" ${type}`);
+  const definitions = columns.map(([column, { type }]) => `${quoteName(column)} ${type}`);
   return {
     file: file.name,
     table,

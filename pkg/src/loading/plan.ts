@@ -2,6 +2,7 @@
 
 import { checkChoice, checkObject, checkOptions, checkText, wrongType } from "../checks.js";
 import { type Filling, prepareFilling } from "../files/filling.js";
+import { spellName } from "../names.js";
 import type { LoadOptions, NamedScript, Needs, Scripts } from "../options.js";
 import type { Session } from "../session/session.js";
 import type { LoadStep, Survey } from "../wire.js";
@@ -71,10 +72,9 @@ function readScripts(scripts: Scripts): Partial<NamedScript>[] {
 }
 
 function existingTables(session: Session): Survey["tables"] {
-  const spell = (part: string): string => (/^[A-Z_][A-Z0-9_$]*$/.test(part) ? part : `"${part.replaceAll('"', '""')}"`);
   const tables = session.look((engine) => engine.catalog()).filter(({ kind }) => kind === "TABLE");
   return tables.map(({ database, schema, label, columns }) => ({
-    name: [database, schema, label].map(spell).join("."),
+    name: [database, schema, label].map(spellName).join("."),
     exists: true,
     columns,
   }));

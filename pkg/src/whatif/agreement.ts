@@ -1,5 +1,6 @@
 // Whether two tables, each in its own simulator, hold the same rows.
 
+import { quoteName } from "../names.js";
 import type { Row } from "../options.js";
 import type { AnySimulator } from "./trial.js";
 import type { TableAgreement } from "./types.js";
@@ -29,7 +30,7 @@ export async function agreement(
   const columns = wanted.filter(isShared);
   if (columns.length === 0) throw new Error(`${names.join(" and ")} have no column in common to compare.`);
 
-  const list = columns.map(identifier).join(", ");
+  const list = columns.map(quoteName).join(", ");
   const select = (items: string): Promise<Pair<Row[]>> =>
     both(simulators, (simulator: AnySimulator, side) => simulator.query(`select ${items} from ${names[side]}`));
   const summaries = await select(`count(*) as n, sum(hash(${list}))::string as hash`);
@@ -38,7 +39,7 @@ export async function agreement(
   // A number or a Date cannot hold every digit, so such a column is compared by its hash.
   const hashed = columns.filter((column) => haveExactDigits(types[0].get(column), types[1].get(column)));
   const keyOf = (column: string): string => (hashed.includes(column) ? `hash of ${column}` : column);
-  const items = [list, ...hashed.map((column) => `hash(${identifier(column)}) as ${identifier(keyOf(column))}`)];
+  const items = [list, ...hashed.map((column) => `hash(${quoteName(column)}) as ${quoteName(keyOf(column))}`)];
   // Only tables that differ need be copied out.
   const [a, b] = hashes[0] === hashes[1] ? [[], []] : await select(items.join(", "));
   const lackingBy = (keys: string[]): Pair<Row[]> => [unmatched(a, b, keys), unmatched(b, a, keys)];
@@ -54,10 +55,6 @@ export async function agreement(
     differingColumns: columns.filter((column) => lackingBy([keyOf(column)]).some((rows) => rows.length > 0)),
     unshared: wanted.filter((column) => !isShared(column)),
   };
-}
-
-function identifier(name: string): string {
-  return `"${name.replaceAll('"', '""')}"`;
 }
 
 /** Both are NUMBERs, or both are timestamps of one kind, at whatever precision. */

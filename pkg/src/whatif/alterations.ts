@@ -1,7 +1,7 @@
 // The ALTER statements that give a pipeline another target lag, warehouse size or auto-suspend.
 
+import { spellName } from "../names.js";
 import type { Graph, GraphNode } from "../wire.js";
-import { quoted } from "./trial.js";
 import type { Setting } from "./types.js";
 
 export type Choice = Pick<Setting, "lag" | "size" | "autoSuspend">;
@@ -25,7 +25,7 @@ export function knobsOf({ nodes, edges }: Graph, table?: string): Knobs {
   for (const id of table === undefined ? nodes.map((node) => node.id) : [table]) visit(id);
   const statesLag = ({ kind, targetLag, schedule }: GraphNode): boolean =>
     kind === "dynamicTable" && targetLag !== null && schedule !== "DOWNSTREAM";
-  const warehouses = new Set(ordered.flatMap(({ warehouse }) => (warehouse === null ? [] : [quoted(warehouse)])));
+  const warehouses = new Set(ordered.flatMap(({ warehouse }) => (warehouse === null ? [] : [spellName(warehouse)])));
   return { tables: ordered.filter(statesLag), warehouses: [...warehouses] };
 }
 

@@ -97,7 +97,3 @@ export class Trial {
 function failuresIn({ tables, tasks }: Report): number {
   return [...tables.map(({ refreshes }) => refreshes), ...tasks].reduce((sum, { failed }) => sum + failed, 0);
 }
-
-export function quoted(name: string): string {
-  return /^[A-Z_][A-Z\d_$]*$/.test(name) ? name : `"${name.replaceAll('"', '""')}"`;
-}

@@ -5,7 +5,7 @@ import { guard } from "lit/directives/guard.js";
 import { live } from "lit/directives/live.js";
 import { RotateCcw } from "lucide";
 import type { Assumption, Report } from "lagline/worker";
-import { DAY, HOUR, count, credits, duration } from "../format.ts";
+import { DAY, HOUR, count, credits, duration, shortName } from "../format.ts";
 import { MODES } from "../theme/vocabulary.ts";
 import { define } from "../widgets/component.ts";
 import { Latest } from "../widgets/latest.ts";
@@ -106,7 +106,6 @@ export class Costs extends Panel {
 
 function spending({ from, to, credits: total, warehouses, tables, tasks }: Report): TemplateResult {
   const rate = to - from >= HOUR ? `, or about ${credits((total * DAY) / (to - from))} a day` : "";
-  const shortName = ({ name }: { name: string }): string => name.replace(/^LAGLINE\.PUBLIC\./, "");
   const lag = (millis: number | null): string => (millis === null ? "none" : duration(millis));
   return html`
     <p>

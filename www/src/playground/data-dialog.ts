@@ -2,7 +2,7 @@
 
 import { css, html, nothing, type TemplateResult } from "lit";
 import { createWorkerSimulator, type DataFile, readTable, type ReadTableOptions } from "lagline/worker";
-import { messageOf } from "../format.ts";
+import { messageOf, shortName } from "../format.ts";
 import type { Session } from "../session/session.ts";
 import { controls } from "../theme/controls.ts";
 import { Component, define } from "../widgets/component.ts";
@@ -21,12 +21,6 @@ export class DataDialog extends Component {
     css`
       :host {
         display: contents;
-      }
-      label {
-        display: grid;
-        grid-template-columns: minmax(96px, 1fr) 2fr;
-        align-items: center;
-        gap: var(--space-2);
       }
     `,
   ];
@@ -62,8 +56,8 @@ export class DataDialog extends Component {
   #tables(): string[] {
     const { needs, graph } = this.session;
     const lacking = needs?.missing.filter(({ kind }) => kind === "table" || kind === "rows") ?? [];
-    const names = [...lacking, ...graph.nodes.filter(({ kind }) => kind === "table")].map(({ name }) => name);
-    return [...new Set(names.map((name) => name.replace(/^LAGLINE\.PUBLIC\./, "")))];
+    const names = [...lacking, ...graph.nodes.filter(({ kind }) => kind === "table")].map(shortName);
+    return [...new Set(names)];
   }
 
   protected override render(): TemplateResult {
@@ -78,7 +72,7 @@ export class DataDialog extends Component {
     return html`<lagline-dialog heading="Load ${this.file.name}" @close=${() => this.emit("close")}>
       <form class="stack small" @submit=${(event: SubmitEvent) => this.#submit(event)}>
         <p class="muted">The file fills this table, or makes it if the script does not. It is not uploaded.</p>
-        <label
+        <label class="labelled"
           >Table <input class="field mono" name="table" list="tables" value=${suggested} required spellcheck="false"
         /></label>
         <datalist id="tables">${tables.map((name) => html`<option value=${name}></option>`)}</datalist>
@@ -91,7 +85,7 @@ export class DataDialog extends Component {
 }
 
 function choice(label: string, name: string, options: Record<string, string>): TemplateResult {
-  return html`<label>
+  return html`<label class="labelled">
     ${label}
     <select name=${name}>
       <option value="">As the file shows</option>

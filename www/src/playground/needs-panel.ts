@@ -3,7 +3,7 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import { FileSpreadsheet, X } from "lucide";
 import type { MissingKind, Needs } from "lagline/worker";
-import { plural } from "../format.ts";
+import { plural, shortName } from "../format.ts";
 import { Panel } from "../panels/panel.ts";
 import { define } from "../widgets/component.ts";
 import { callout, icon, iconButton } from "../widgets/parts.ts";
@@ -44,12 +44,6 @@ export class NeedsPanel extends Panel {
       }
       form {
         justify-self: stretch;
-      }
-      label {
-        display: grid;
-        grid-template-columns: minmax(80px, 1fr) 2fr;
-        align-items: center;
-        gap: var(--space-2);
       }
       form .button {
         justify-self: start;
@@ -113,7 +107,7 @@ export class NeedsPanel extends Panel {
       <form class="stack tight" @submit=${(event: SubmitEvent) => this.#fillIn(event)}>
         ${lacking.map(
           ({ name, isRequired }) =>
-            html`<label>
+            html`<label class="labelled">
               <code class="clip">${name}</code>
               <input
                 class="field mono"
@@ -143,7 +137,7 @@ export class NeedsPanel extends Panel {
         ? nothing
         : html`<p>
             <strong>${heading}</strong>
-            ${objects.map(({ kind, name }, index) => html`${index > 0 ? ", " : ""}${KINDS[kind]}<code>${name.replace(/^LAGLINE\.PUBLIC\./, "")}</code>`)}
+            ${objects.map(({ kind, name }, index) => html`${index > 0 ? ", " : ""}${KINDS[kind]}<code>${shortName({ name })}</code>`)}
           </p>`;
     return html`
       ${list("The script uses these, and never creates them:", absent)} ${list("Nothing puts rows in these:", empty)}

@@ -118,6 +118,12 @@ export const controls = css`
   .stack.tight {
     gap: var(--space-1);
   }
+  .labelled {
+    display: grid;
+    grid-template-columns: minmax(96px, 1fr) 2fr;
+    align-items: center;
+    gap: var(--space-2);
+  }
   .padded {
     padding: var(--space-3);
   }

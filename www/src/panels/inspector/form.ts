@@ -18,12 +18,6 @@ export class ActionForm extends Component {
       :host {
         display: contents;
       }
-      label {
-        display: grid;
-        grid-template-columns: minmax(96px, 1fr) 2fr;
-        align-items: center;
-        gap: var(--space-2);
-      }
       label.multiline {
         grid-template-columns: 1fr;
       }
@@ -95,7 +89,7 @@ export class ActionForm extends Component {
     const input = (event: Event): void => this.#set(index, valueOf(event));
     const value = live(this.#values[index]);
     return html`
-      <label class="small ${multiline ? "multiline" : ""}">
+      <label class="labelled small ${multiline ? "multiline" : ""}">
         <span class="clip">${label}</span>
         ${
           multiline
