@@ -1,6 +1,6 @@
 // Spells names for SQL, and matches one as a caller writes it, qualified or not, against the engine's full names.
 
-/** As the engine spells it: in upper case, and quoted only where it must be. */
+/** For comparing: in upper case, and without the quotes that change nothing but whether it may be a keyword. */
 export function foldName(name: string): string {
   return name.replace(/"[^"]*"|[^"]+/g, (part) =>
     part.startsWith('"') ? part.replace(/^"([A-Z_][A-Z0-9_$]*)"$/, "$1") : part.toUpperCase(),
@@ -8,7 +8,7 @@ export function foldName(name: string): string {
 }
 
 export function hasName(fullName: string, folded: string): boolean {
-  return `.${fullName}`.endsWith(`.${folded}`);
+  return `.${foldName(fullName)}`.endsWith(`.${folded}`);
 }
 
 /** One part of a name, in quotes, so that it may be a keyword too. */

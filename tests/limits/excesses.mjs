@@ -31,6 +31,9 @@ export const EXCESSES = {
   "an array of long texts": `select to_json(array_repeat(${BIG}, 100000))`,
   "an array of arrays": "select array_flatten(array_repeat(array_generate_range(0, 100000), 100000))",
   "a running ARRAY_AGG": `select array_agg(x) over (order by x rows unbounded preceding) from ${MILLION}`,
+  "a running ARRAY_UNIQUE_AGG": `select max(array_size(a)) from
+    (select array_unique_agg(x % 2) over (order by x) as a from ${numbers(300_000)})`,
+  "INITCAP with many delimiters": `select initcap(${BIG}, repeat('b', 5000000))`,
   "FLATTEN with THIS": "select * from table(flatten(array_generate_range(0, 500000)))",
   "FLATTEN of many arrays": `select f.value from ${numbers(100)}, lateral flatten(array_generate_range(x, 500000)) f`,
   "a text split into characters": "select split(repeat(',', 100000000), ',')",

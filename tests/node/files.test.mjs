@@ -132,6 +132,10 @@ test("a file fills the script's own table before anything reads it, and one that
   sim.execute("create table t (a int); create stream s on table t");
   sim.load([], { tables: { t: await readTable("a\n5") } });
   assert.deepEqual(sim.query("select a from s"), [{ A: 5 }]);
+
+  sim.execute('create table "ORDER" ("GROUP" int)');
+  const [, read] = sim.load('select * from "ORDER"', { tables: { '"ORDER"': await readTable("group\n6") } }).slice(-2);
+  assert.deepEqual(read.text(), [["6"]]);
 });
 
 test("a stand-in refers to the rows of a file, and gives way to one", async () => {

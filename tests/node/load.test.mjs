@@ -57,6 +57,12 @@ test("a statement that ran early says so, and brings its DROP and its variables"
   assert.deepEqual([results[3].text(), results[4].text()], [[["7"]], [["7"]]]);
 });
 
+test("what a renamed or cloned schema brings along is not missing", async () => {
+  const script = `create schema a; create table t as select 1 as id; create sequence s;
+    alter schema a rename to b; create schema c clone b; select id, c.s.nextval from b.t`;
+  assert.deepEqual((await createSimulator()).needs(script).missing, []);
+});
+
 test("a script that runs as written is never rearranged", async () => {
   const lessons = join(ROOT, "www/lessons");
   const sim = await createSimulator();
@@ -65,6 +71,18 @@ test("a script that runs as written is never rearranged", async () => {
     create table log like a; create stream s on table a; create or replace table log (id int);`);
   scripts.push(`create task root schedule = '1 minute' as select 1; alter task root resume;
     alter task if exists root suspend; create task child after root as select 2; alter task child resume;`);
+  const prod = "create schema prod; create table prod.t (id int);";
+  for (const copy of [
+    "create schema dev clone prod",
+    "alter schema prod rename to dev",
+    "create schema dev; alter schema dev swap with prod",
+  ]) {
+    scripts.push(`${prod} ${copy}; insert into dev.t values (1); create or replace table dev.t (id int);`);
+  }
+  const later = "create table a (id int); insert into a values (1); create table log as select * from a;";
+  scripts.push(`create procedure p(go boolean) returns int as begin if (go) then delete from log; end if; end;
+    call p(false); ${later}`);
+  scripts.push(`begin delete from log; exception when other then return 0; end; ${later}`);
   for (const script of scripts) {
     const spans = (await createSimulator()).load(script).map(({ span }) => span);
     assert.deepEqual(spans, sim.statements(script));

@@ -163,7 +163,7 @@ impl Account {
     pub fn cancel(&mut self) {
         self.advancing_to = None;
         for run in self.handlers.withdraw().into_iter().chain([RunId::USER]) {
-            self.abort_run(run, Error::snowflake("SQL execution canceled"));
+            self.abort_run(run, crate::run::cancelled());
         }
     }
 

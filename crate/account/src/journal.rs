@@ -14,6 +14,7 @@ use crate::run::Accessed;
 const MAX_EVENTS: usize = 1000;
 const MAX_MERGES: usize = 100;
 const MAX_STATEMENTS: usize = 10_000;
+const MAX_DRAWING_STATEMENTS: usize = 10_000;
 
 #[derive(Clone, Default)]
 pub struct Journal {
@@ -21,14 +22,34 @@ pub struct Journal {
     pub no_data_refreshes: u64,
     /// The latest statements that succeeded, in the order in which they ended.
     pub statements: VecDeque<LoggedStatement>,
-    /// How often each statement has drawn random numbers, by a hash of its text.
-    pub random_draws: BTreeMap<u64, u64>,
+    pub random_draws: Draws,
     /// The user's latest MERGE statements, for a check to judge.
     pub merges: VecDeque<(Rc<Statement>, Namespace)>,
     queries: u64,
     events: VecDeque<ActivityEvent>,
     omitted: u64,
     taken_at: i64,
+}
+
+/// How often each statement has drawn random numbers, by a hash of its text.
+#[derive(Clone, Default)]
+pub struct Draws {
+    counts: BTreeMap<u64, u64>,
+    /// No forgotten count was higher, so a statement that goes on from here never repeats its numbers.
+    floor: u64,
+}
+
+impl Draws {
+    pub fn of(&self, statement: u64) -> u64 {
+        self.counts.get(&statement).copied().unwrap_or(self.floor)
+    }
+
+    pub fn add(&mut self, statement: u64) {
+        self.counts.insert(statement, self.of(statement) + 1);
+        if self.counts.len() > MAX_DRAWING_STATEMENTS {
+            self.floor = std::mem::take(&mut self.counts).into_values().fold(self.floor, u64::max);
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -100,5 +121,19 @@ impl Journal {
             omitted: std::mem::take(&mut self.omitted),
             no_data_refreshes: std::mem::take(&mut self.no_data_refreshes),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_forgotten_statement_does_not_draw_the_same_numbers_again() {
+        let mut draws = Draws::default();
+        (0..3).for_each(|_| draws.add(0));
+        (1..=MAX_DRAWING_STATEMENTS as u64).for_each(|statement| draws.add(statement));
+        assert!(draws.counts.is_empty());
+        assert_eq!(draws.of(0), 3);
     }
 }

@@ -175,6 +175,8 @@ fn a_stream_that_nothing_consumes() {
     with("insert into dst select id, v from s;").is_quiet(UnconsumedStream);
     with("create procedure p() returns int language python as $$ sql('insert into dst select id, v from s') $$;")
         .is_quiet(UnconsumedStream);
+    with("create procedure p() returns int language python as $$ sql('insert into dst select id, v from s_2') $$;")
+        .fires(UnconsumedStream, "s");
 }
 
 #[test]
@@ -222,12 +224,17 @@ fn a_merge_whose_source_can_repeat_a_key() {
     ] {
         merging(set_up, source, "").is_quiet(MergeDuplicates);
     }
+    merging(&table("d", "", "select id, v from src group by id, v"), "d", "").fires(MergeDuplicates, "merge into dst");
+    merging(&table("d", "", "select max(v) as v, id from src group by id"), "d", "").is_quiet(MergeDuplicates);
     merging(keyed, "s", "and c.metadata$action = 'INSERT'").is_quiet(MergeDuplicates);
 
     let mut failing = merging("insert into dst values (1, 1); insert into src values (1, 2), (1, 3);", "src", "");
     failing.simulator.advance("6 minutes");
     assert_eq!(failing.fires(MergeDuplicates, "merge").severity, Severity::Error);
     failing.is_quiet(Failing);
+    failing.simulator.rows("delete from src where v = 3");
+    failing.simulator.advance("6 minutes");
+    assert_eq!(failing.fires(MergeDuplicates, "merge").severity, Severity::Warning);
 }
 
 #[test]
@@ -264,6 +271,8 @@ fn a_source_that_is_replaced_under_an_incremental_table() {
     after("0s", &(reader("refresh_mode = full") + &task("dbt", replace))).is_quiet(ReplacedSource);
     after("0s", &(reader("") + &task("dbt", "insert overwrite into src values (1, 2)"))).is_quiet(ReplacedSource);
     after("0s", &format!("{replace};{}", reader(""))).is_quiet(ReplacedSource);
+    let repointed = table("a", "", "select * from later").replacen("create", "create or alter", 1);
+    after("0s", &(reader("") + "create table later like src;" + &repointed)).is_quiet(ReplacedSource);
 }
 
 #[test]

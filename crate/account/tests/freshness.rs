@@ -218,3 +218,66 @@ fn what_a_table_is_first_built_from_does_not_count() {
     );
     assert_eq!(freshness(&simulator, ".FINAL").changes, 0);
 }
+
+const FED: &str = "create table events (id int); create table final (n int);\n-- @feed events rate = '2/minute'\n";
+const MINUTE: i64 = 60_000;
+
+#[test]
+fn a_table_that_a_task_builds_and_moves_into_place_is_followed() {
+    for replacement in [
+        "alter table staged swap with final; drop table staged;",
+        "alter table final swap with staged;",
+        "drop table final; alter table staged rename to final;",
+    ] {
+        let mut simulator = running(&format!(
+            "{FED} create task rebuild schedule = '60 minutes' as begin
+               create or replace table staged as select count(*) as n from events; {replacement}
+             end;
+             alter task rebuild resume;"
+        ));
+        simulator.advance("190 minutes");
+        let worst = freshness(&simulator, "FINAL").worst.unwrap();
+        assert!((59 * MINUTE..62 * MINUTE).contains(&worst), "{replacement} {worst}");
+    }
+}
+
+#[test]
+fn a_writer_that_changes_course_leaves_nothing_waiting_on_the_old_one() {
+    let table = |from| {
+        format!("create or alter dynamic table d target_lag = '2 minutes' warehouse = wh as select * from {from};")
+    };
+    let task = "create table d (id int);
+        create task t schedule = '1 minute' as insert overwrite into d select * from events; alter task t resume;";
+    let rewrite = "alter task t suspend; alter task t modify as insert overwrite into d select * from others;
+        alter task t resume;";
+    for (writer, change, name) in [
+        (table("events"), table("others"), ".D"),
+        (table("events"), "alter dynamic table d rename to e".into(), ".E"),
+        (task.into(), rewrite.into(), ".D"),
+    ] {
+        let others = "create table others (id int);\n-- @feed others rate = '2/minute'\n";
+        let mut simulator = running(&format!("{FED}{others}{writer}"));
+        simulator.advance("1 hour");
+        simulator.rows(&change);
+        simulator.advance("1 hour");
+        let Freshness { worst, changes, .. } = freshness(&simulator, name);
+        assert!(worst.unwrap() < 2 * MINUTE && changes > 100, "{change} {worst:?} {changes}");
+    }
+}
+
+#[test]
+fn a_deletion_does_not_wait_on_an_append_only_stream() {
+    let mut simulator = running(
+        "create table events (id int); create table final like events;
+         create stream added on table events append_only = true;
+         create task load schedule = '1 minute' when system$stream_has_data('added') as
+           insert into final select id from added;
+         alter task load resume;",
+    );
+    for statement in ["insert into events values (1)", "delete from events", "insert into events values (2)"] {
+        simulator.rows(statement);
+        simulator.advance("1 hour");
+        let worst = freshness(&simulator, "FINAL").worst.unwrap();
+        assert!(worst < 2 * MINUTE, "{statement} {worst}");
+    }
+}

@@ -21,7 +21,7 @@ fn scenarios_give_their_answers() {
 fn check(file: &Path) -> Vec<String> {
     let text = fs::read_to_string(file).unwrap();
     let numbered: Vec<_> = (1..).zip(text.lines()).collect();
-    let is_answer = |(_, line): &(usize, &str)| line.starts_with("-->");
+    let is_answer = |(_, line): &(usize, &str)| line.trim_start().starts_with("-->");
     let mut simulator = Simulator::new(1);
     let mut faults = Vec::new();
     // A step is some SQL, then the lines that its last statement must answer.
@@ -31,7 +31,7 @@ fn check(file: &Path) -> Vec<String> {
         let mut fault =
             |line, text: String| faults.push(format!("{}:{line}: {text}", file.file_name().unwrap().display()));
         if let Some((line, _)) = answers.first() {
-            let expected: Vec<_> = answers.iter().map(|(_, line)| line[3..].trim()).collect();
+            let expected: Vec<_> = answers.iter().map(|(_, line)| line.trim()[3..].trim()).collect();
             let last = results.pop().expect("an answer needs a statement");
             let actual = answer(&last, expected[0] != "error");
             if actual.iter().map(|line| line.trim()).ne(expected.iter().copied()) {

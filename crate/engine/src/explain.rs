@@ -2,12 +2,13 @@
 
 use std::fmt::{self, Display};
 
-use crate::plan::{AggregateCall, JoinKey, JoinKind, Node, SortKey, SubqueryKind, WindowCall, WindowFunction};
+use crate::plan::{
+    AggregateCall, FLATTEN_COLUMNS, JoinKey, JoinKind, Node, SortKey, SubqueryKind, WindowCall, WindowFunction,
+};
 use crate::{Expr, ExprKind, Plan};
 
 /// A computed column is called by its expression, cut short at this, since expressions nest from operator to operator.
 const MAX_NAME_CHARACTERS: usize = 60;
-const FLATTEN_COLUMNS: [&str; 6] = ["SEQ", "KEY", "PATH", "INDEX", "VALUE", "THIS"];
 
 /// One operator a line, above its indented inputs.
 impl Display for Plan {
@@ -97,7 +98,7 @@ impl Names<'_> {
             Node::Window { calls, .. } => (self.0, calls.iter().map(|call| self.window(call)).collect()),
             Node::Flatten(flatten) => {
                 let carried = flatten.carried.iter().map(|&column| self.0[column].as_str());
-                (&[], carried.chain(FLATTEN_COLUMNS).map(String::from).collect())
+                (&[], carried.chain(FLATTEN_COLUMNS.map(|(name, _)| name)).map(String::from).collect())
             }
             Node::Subquery { kind: SubqueryKind::Lateral { .. }, .. } => (self.0, Vec::new()),
             Node::Subquery { .. } => (&inputs[0], vec!["subquery".into()]),

@@ -22,6 +22,7 @@ pub mod keys;
 mod operators;
 mod order;
 pub mod plan;
+mod plan_expressions;
 mod random;
 pub mod rows;
 mod settings;

@@ -4,6 +4,15 @@ use std::rc::Rc;
 
 use crate::{DataType, Expr, Span};
 
+pub const FLATTEN_COLUMNS: [(&str, DataType); 6] = [
+    ("SEQ", DataType::INTEGER),
+    ("KEY", DataType::VARCHAR),
+    ("PATH", DataType::VARCHAR),
+    ("INDEX", DataType::INTEGER),
+    ("VALUE", DataType::Variant),
+    ("THIS", DataType::Variant),
+];
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
     pub node: Node,

@@ -182,6 +182,16 @@ pub struct Target {
     /// The table's own name, without database or schema.
     pub name: String,
     pub fields: Vec<Field>,
-    /// One for each field, reading no column. `None` is NULL.
-    pub defaults: Vec<Option<Expr>>,
+    /// One for each field, reading no column. `None` is NULL. An error fails only a statement that needs the default.
+    pub defaults: Vec<Result<Option<Expr>>>,
+}
+
+impl Target {
+    pub fn default_of(&self, position: usize) -> Result<Expr> {
+        let default = self.defaults.get(position).cloned().transpose()?.flatten();
+        let mut default = default.unwrap_or_else(|| crate::predicate::null(self.fields[position].data_type));
+        // Its spans are of the statement that made the table.
+        default.rewrite(&mut |part| part.span = Span::default());
+        Ok(default)
+    }
 }

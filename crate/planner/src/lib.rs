@@ -19,7 +19,7 @@ use lagline_syntax::{self as syntax, Expression, Name, Query, SyntaxError, Synta
 use bind::{Binder, Column, Deferred, Scope};
 pub use catalog::*;
 use tree::Tree;
-pub use types::resolve_type;
+pub use types::{resolve_type, resolve_written_type};
 pub use verdict::{BoundMerge, Obstacle, Reason, Repeat, Traits};
 
 #[derive(Clone, Debug)]
@@ -55,10 +55,10 @@ pub fn plan_query(query: &Query, namespace: &Namespace, catalog: &mut dyn Catalo
         let expressions = relation.expressions();
         let (tree, outputs) = binder.compute(relation.tree, expressions);
         let shape = verdict::Shape::of(&tree);
-        let tree = optimize::rearrange(tree)?;
-        let has_unique_key = verdict::has_unique_key(&tree, &outputs);
+        let tree = bind::rearranged(tree)?;
+        let unique_key = verdict::unique_key(&tree, &outputs);
         let plan = optimize::lower(tree, &outputs)?;
-        let traits = verdict::judge(std::mem::take(&mut binder.noted), shape, has_unique_key, &plan);
+        let traits = verdict::judge(std::mem::take(&mut binder.noted), shape, unique_key, &plan);
         Ok(PlannedQuery { plan, fields, origins, traits })
     })
 }

@@ -4,9 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use lagline_engine::plan::{
-    AggregateCall, Frame, JoinKind, Node, RangeBound, SubqueryKind, WindowCall, WindowFunction,
-};
+use lagline_engine::plan::{JoinKind, Node, SubqueryKind};
 use lagline_engine::{DataType, Expr, ExprKind, Result, Span};
 
 use crate::predicate::all_of;
@@ -103,7 +101,7 @@ impl Tree {
     pub fn outer_columns(&self) -> ColumnSet {
         let (mut read, mut defined) = (ColumnSet::new(), ColumnSet::new());
         self.walk(&mut |tree| {
-            read.extend(columns_of(expressions(&tree.node)));
+            read.extend(columns_of(tree.node.expressions()));
             defined.extend(tree.defines.iter().map(|slot| slot.id));
         });
         &read - &defined
@@ -121,7 +119,7 @@ impl Tree {
 
     /// The expressions of every node.
     pub fn expressions_mut(&mut self) -> Vec<&mut Expr> {
-        let mut all = expressions_mut(&mut self.node);
+        let mut all = self.node.expressions_mut();
         all.extend(self.inputs.iter_mut().flat_map(Tree::expressions_mut));
         all
     }
@@ -141,65 +139,3 @@ pub fn columns_of<'a>(expressions: impl IntoIterator<Item = &'a Expr>) -> Column
     }
     columns
 }
-
-/// Defines three functions that list the expressions in a node, an aggregate call and a window call, once for shared
-/// and once for mutable references.
-macro_rules! expression_lists {
-    ($of_node:ident, $of_aggregate:ident, $of_window:ident, $iter:ident $(, $mutable:tt)?) => {
-        pub fn $of_node(node: &$($mutable)? Node) -> Vec<&$($mutable)? Expr> {
-            match node {
-                Node::Values { rows } => rows.$iter().flatten().collect(),
-                Node::Filter { predicate } => vec![predicate],
-                Node::Project { expressions } => expressions.$iter().collect(),
-                Node::Join { keys, residual, .. } => {
-                    let sides = keys.$iter().flat_map(|key| [&$($mutable)? key.left, &$($mutable)? key.right]);
-                    sides.chain(residual).collect()
-                }
-                Node::AsOf(join) => {
-                    let sides = join.keys.$iter().flat_map(|key| [&$($mutable)? key.left, &$($mutable)? key.right]);
-                    sides.chain([&$($mutable)? join.left, &$($mutable)? join.right]).collect()
-                }
-                Node::Aggregate { keys, calls } => keys.$iter().chain(calls.$iter().flat_map($of_aggregate)).collect(),
-                Node::Window { partition, order, calls } => {
-                    let keys = partition.$iter().chain(order.$iter().map(|key| &$($mutable)? key.expr));
-                    keys.chain(calls.$iter().flat_map($of_window)).collect()
-                }
-                Node::First { partition, order } => {
-                    partition.$iter().chain(order.$iter().map(|key| &$($mutable)? key.expr)).collect()
-                }
-                Node::Flatten(flatten) => vec![&$($mutable)? flatten.input],
-                Node::Sort { keys } => keys.$iter().map(|key| &$($mutable)? key.expr).collect(),
-                Node::Subquery { kind: SubqueryKind::In { tested }, .. } => tested.$iter().collect(),
-                Node::Lookup { keys, probes } => keys.$iter().chain(probes).collect(),
-                Node::Scan { .. }
-                | Node::Generate { .. }
-                | Node::UnionAll
-                | Node::Limit { .. }
-                | Node::Subquery { .. }
-                | Node::Recursive
-                | Node::WorkingTable => Vec::new(),
-            }
-        }
-
-        pub fn $of_aggregate(call: &$($mutable)? AggregateCall) -> Vec<&$($mutable)? Expr> {
-            call.arguments.$iter().chain(call.order.$iter().map(|key| &$($mutable)? key.expr)).collect()
-        }
-
-        fn $of_window(call: &$($mutable)? WindowCall) -> Vec<&$($mutable)? Expr> {
-            let mut all = match &$($mutable)? call.function {
-                WindowFunction::Aggregate(aggregate) => $of_aggregate(aggregate),
-                WindowFunction::Positional { arguments, .. } => arguments.$iter().collect(),
-            };
-            if let Frame::Range { start, end } = &$($mutable)? call.frame {
-                for bound in [start, end] {
-                    if let Some(RangeBound::Value(expr)) = bound {
-                        all.push(expr);
-                    }
-                }
-            }
-            all
-        }
-    };
-}
-expression_lists!(expressions, aggregate_expressions, window_expressions, iter);
-expression_lists!(expressions_mut, aggregate_expressions_mut, window_expressions_mut, iter_mut, mut);

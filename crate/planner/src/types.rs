@@ -4,8 +4,8 @@ use lagline_engine::{DataType, Error, Result, TimestampKind};
 use lagline_syntax::ast::{self, DataType as Written, TimezoneInfo};
 use lagline_syntax::fold;
 
-const SCALE_MAX: u64 = 37;
-const VARCHAR_LENGTH_MAX: u64 = 134_217_728;
+const SCALE_MAX: u64 = DataType::MAX_SCALE as u64;
+const VARCHAR_LENGTH_MAX: u64 = DataType::MAX_LENGTH as u64;
 const BINARY_LENGTH_MAX: u64 = 67_108_864;
 const FRACTION_DIGITS_MAX: u64 = 9;
 
@@ -48,6 +48,11 @@ pub fn resolve_type(written: &Written) -> Result<DataType> {
         Written::Custom(name, modifiers) => custom(name, modifiers),
         _ => Err(Error::snowflake("Unsupported data type: Snowflake does not have it.")),
     }
+}
+
+/// [`resolve_type`], with the place of a mistake.
+pub fn resolve_written_type(written: &lagline_syntax::DataType) -> Result<DataType> {
+    resolve_type(&written.tree).map_err(|error| error.at(crate::place(written.span)))
 }
 
 /// The names that sqlparser does not know.

@@ -24,9 +24,11 @@ pub use error::{SyntaxError, SyntaxErrorKind};
 pub use name::{Identifier, Name, NameForm, Variable, fold};
 pub use source::{Locate, Source, Sourced, Span};
 pub use tree::*;
+pub use words::is_reserved;
 
 use error::Result;
 use grammar::Grammar;
+use lexer::Tokens;
 
 /// One statement of a script, or the reason that it could not be read.
 #[derive(Debug, Clone)]
@@ -59,4 +61,10 @@ pub fn parse_name(text: &str) -> Result<Vec<String>> {
 /// Parses text that is exactly one location on a stage, bare or in quotes.
 pub fn parse_stage_path(text: &str) -> Result<StagePath> {
     Grammar::whole(text, Grammar::stage_path)
+}
+
+/// Whether two texts differ only in their white space and comments.
+pub fn same_tokens(one: &str, other: &str) -> bool {
+    let [one, other] = [one, other].map(|text| Tokens::new(text.into(), &[Span::new(0, text.len())]));
+    one.count() == other.count() && (0..one.count()).all(|index| one.text(index) == other.text(index))
 }

@@ -15,6 +15,11 @@ pub const JOINING: &str = "ASOF|CROSS|FULL|INNER|JOIN|LATERAL|LEFT|MATCH_CONDITI
 pub const STATEMENTS: &str = "SELECT|WITH|INSERT|UPDATE|DELETE|MERGE|TRUNCATE|COPY|CREATE|ALTER|DROP|UNDROP|SHOW|\
     DESCRIBE|DESC|USE|SET|UNSET|BEGIN|DECLARE|COMMIT|ROLLBACK|EXPLAIN|CALL|EXECUTE|GRANT|REVOKE|COMMENT|LIST|REMOVE";
 
+/// Whether some place in a statement takes it as a name only in quotes.
+pub fn is_reserved(word: &str) -> bool {
+    is_among(word, RESERVED) || is_among(word, JOINING)
+}
+
 pub fn is_among(word: &str, words: &str) -> bool {
     words.as_bytes().split(|byte| *byte == b'|').any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
 }

@@ -66,7 +66,7 @@ function findTable(name: string, known: SurveyedTable[]): SurveyedTable {
   const folded = foldName(name);
   if (!TABLE_NAME.test(folded)) throw new Error(`"${name}" is not a table's name. Use letters, digits and _.`);
   const found = known.filter((table) => hasName(table.name, folded));
-  const names = [...new Set(found.map((table) => table.name))];
+  const names = [...new Set(found.map((table) => foldName(table.name)))];
   if (names.length > 1) throw new Error(`${name} could be ${names.join(" or ")}. Give the table's full name.`);
   return found[0] ?? { name: folded, exists: false, columns: [] };
 }

@@ -48,3 +48,26 @@ select current_timestamp()::string like '2026-01-05 17:00:%';
 
 grant select on all tables in schema shop.raw to role analyst;
 --> Statement executed successfully.
+
+create warehouse twin clone compute_wh;
+--> error
+
+-- A block that fails keeps the warehouse that one of its finished statements named.
+create database blocks;
+create table t (a int);
+begin
+  create dynamic table kept target_lag = '1 minute' warehouse = named_in_block initialize = on_schedule as select a from t;
+  select 1 / 0;
+end;
+--> error 100051
+alter dynamic table kept refresh;
+select count(*) from kept;
+--> 0
+
+-- GET_DDL quotes reserved words, so that what it writes can run.
+create table "ORDER" ("GROUP" int, "LEFT" int);
+set ddl = get_ddl('table', '"ORDER"');
+drop table "ORDER";
+execute immediate $ddl;
+select count("GROUP") from "ORDER";
+--> 0

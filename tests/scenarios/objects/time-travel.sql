@@ -24,3 +24,15 @@ select * from t at(timestamp => $earlier);
 
 select count(*) from t at(offset => -86000);
 --> 2
+
+-- What has no past of its own refuses the clause. A view that is read in the past may hold a CTE.
+create table lately (a int);
+create view through_cte as with c as (select * from lately) select * from c;
+call system$wait(120);
+insert into lately values (1);
+with c as (select * from lately) select count(*) from c at (offset => -60);
+--> error
+select * from lately ->> select count(*) from $1 at (offset => -60);
+--> error
+select count(*) from through_cte at (offset => -60);
+--> 0

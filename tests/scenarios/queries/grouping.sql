@@ -91,3 +91,18 @@ select count(*) from (select 1 as jan, null::int as feb) unpivot include nulls (
 
 select date_trunc(month, column1::date) from values ('2026-01-05'), ('2026-01-09') group by date_trunc('MONTH', column1::date);
 --> 2026-01-01
+
+-- A key may be the start of a longer chain of its own operator.
+select a || b as k, k || '!', k || c || '?' from values ('a', 'b', 'c') as v (a, b, c) group by k, k || c;
+--> ab | ab! | abc?
+select x > 0 and x < 9 as ok, count(*) from values (1), (2), (10), (11) as v (x) group by ok having count(*) > 1 and ok;
+--> TRUE | 2
+select a || b || c from values ('a', 'b', 'c') as v (a, b, c) group by a || b;
+--> error 001104
+
+-- PIVOT takes aggregates that rank their rows, and hides other values' rows from ANY_VALUE.
+create table cells as select * from values (1, 'a', 'x'), (1, 'a', 'y'), (1, 'b', 'z') as v (id, k, v);
+select * from cells pivot (max(v) for k in ('a', 'b', 'c'));
+--> 1 | y | z | NULL
+select * from (select * from cells where v <> 'y') pivot (any_value(v) for k in ('a', 'b'));
+--> 1 | x | z

@@ -69,3 +69,8 @@ select shout('a');
 create external function lookup(x int) returns variant api_integration = gateway as 'https://example.com/lookup';
 create dynamic table looked_up target_lag = '1 minute' warehouse = w as select lookup(id) as found from orders;
 --> error
+
+-- In a body, $1 is the first column and not the first parameter.
+create function first_column(x int) returns table (a int) as 'select $1 from values (7)';
+select * from table(first_column(1));
+--> 7

@@ -31,3 +31,18 @@ execute task two await;
 call system$wait(1, 'MINUTES');
 select (select count(*) from log), n from total;
 --> 0 | 5
+
+-- Nor does it hide a stream from a task's condition, or take a feed from its table.
+create table fed (id int);
+create stream news on table fed;
+create task polls warehouse = w when system$stream_has_data('news') as select 1;
+-- @feed fed rate = '1/second'
+create temporary table news (id int);
+create temporary table fed (id int);
+call system$wait(10);
+execute task polls;
+call system$wait(20);
+select state from table(information_schema.task_history(task_name => 'polls'));
+--> SUCCEEDED
+select count(*) from fed;
+--> 0

@@ -2,7 +2,7 @@
 
 use lagline_engine::{Code, Error, Result};
 use lagline_planner::{Namespace, syntax_error};
-use lagline_syntax::{ObjectKind, parse_name};
+use lagline_syntax::{ObjectKind, is_reserved, parse_name};
 
 use super::{Catalog, ObjectId, Place};
 use crate::Account;
@@ -43,13 +43,8 @@ impl Catalog {
         Ok(Place::new(parent, kind, name))
     }
 
-    /// [`Catalog::find_for`] the user.
-    pub fn find_any(&self, namespace: &Namespace, kind: ObjectKind, name: &[String]) -> Result<ObjectId> {
-        self.find_for(RunId::USER, namespace, kind, name)
-    }
-
     /// Whatever object of the kind's family has this name: asked for a table, it may give a view.
-    pub fn find_for(
+    pub fn find_any(
         &self,
         viewer: RunId,
         namespace: &Namespace,
@@ -62,8 +57,19 @@ impl Catalog {
         found.ok_or_else(|| self.with_suggestion(does_not_exist(kind, &path), &place))
     }
 
+    /// Sees no temporary table or view.
     pub fn find(&self, namespace: &Namespace, kind: ObjectKind, name: &[String]) -> Result<ObjectId> {
-        let id = self.find_any(namespace, kind, name)?;
+        self.find_for(RunId::NOBODY, namespace, kind, name)
+    }
+
+    pub fn find_for(
+        &self,
+        viewer: RunId,
+        namespace: &Namespace,
+        kind: ObjectKind,
+        name: &[String],
+    ) -> Result<ObjectId> {
+        let id = self.find_any(viewer, namespace, kind, name)?;
         self.check_kind(id, kind).map(|()| id)
     }
 
@@ -88,14 +94,23 @@ impl Catalog {
 }
 
 impl Account {
+    pub(crate) fn label(&self, id: ObjectId) -> &str {
+        self.catalog.get(id).map_or("an object that is gone", |object| object.name())
+    }
+
     /// For a name that the host gives, read as if it had been typed in the user's session.
     pub(crate) fn find_by_text(&self, text: &str, kind: ObjectKind) -> Result<ObjectId> {
-        self.catalog.find(&self.session().namespace, kind, &parse_name(text).map_err(syntax_error)?)
+        self.catalog.find_for(RunId::USER, &self.session().namespace, kind, &parse_name(text).map_err(syntax_error)?)
     }
 
     /// Like [`Account::find_by_text`], for a table, view or stream.
     pub(crate) fn find_relation_by_text(&self, text: &str) -> Result<ObjectId> {
-        self.catalog.find_any(&self.session().namespace, ObjectKind::Table, &parse_name(text).map_err(syntax_error)?)
+        self.catalog.find_any(
+            RunId::USER,
+            &self.session().namespace,
+            ObjectKind::Table,
+            &parse_name(text).map_err(syntax_error)?,
+        )
     }
 }
 
@@ -119,5 +134,5 @@ pub fn spell_path(path: &[String]) -> String {
 pub fn quote(part: &str) -> String {
     let plain = part.starts_with(|c: char| c.is_ascii_uppercase() || c == '_')
         && part.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_' || c == '$');
-    if plain { part.into() } else { format!("\"{}\"", part.replace('"', "\"\"")) }
+    if plain && !is_reserved(part) { part.into() } else { format!("\"{}\"", part.replace('"', "\"\"")) }
 }

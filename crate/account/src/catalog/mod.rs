@@ -4,7 +4,7 @@ mod lookup;
 mod properties;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Index;
 use std::rc::Rc;
 
@@ -64,6 +64,11 @@ impl Place {
             Family::Relation => Place { family: Family::TemporaryRelation(owner), ..self },
             _ => self,
         }
+    }
+
+    /// As whom the names are read that the object here refers to.
+    pub fn viewer(&self) -> RunId {
+        if let Family::TemporaryRelation(owner) = self.family { owner } else { RunId::NOBODY }
     }
 
     pub fn is_visible_to(&self, viewer: RunId) -> bool {
@@ -134,6 +139,10 @@ impl Index<ObjectId> for Catalog {
 impl Catalog {
     pub fn new_id(&mut self) -> ObjectId {
         self.last_id += 1;
+        ObjectId(self.last_id)
+    }
+
+    pub fn newest(&self) -> ObjectId {
         ObjectId(self.last_id)
     }
 
@@ -237,24 +246,20 @@ impl Catalog {
     }
 
     /// The parts of its full name.
-    pub fn path(&self, id: ObjectId) -> Vec<&str> {
-        let mut path: Vec<_> = self.ancestry(id).map(|(_, object)| object.name()).collect();
+    pub fn path(&self, id: ObjectId) -> Vec<String> {
+        let mut path: Vec<_> = self.ancestry(id).map(|(_, object)| object.name().into()).collect();
         path.reverse();
         path
     }
 
     /// As it can stand in SQL.
     pub fn full_name(&self, id: ObjectId) -> String {
-        self.full_names
-            .borrow_mut()
-            .entry(id)
-            .or_insert_with(|| self.path(id).into_iter().map(quote).collect::<Vec<_>>().join("."))
-            .clone()
+        self.full_names.borrow_mut().entry(id).or_insert_with(|| spell_path(&self.path(id))).clone()
     }
 
     /// Where the names in its definition are looked up.
     pub fn namespace_of(&self, id: ObjectId) -> Namespace {
-        let mut path = self.path(id).into_iter().map(String::from);
+        let mut path = self.path(id).into_iter();
         Namespace { database: path.next(), schema: path.next() }
     }
 
@@ -262,4 +267,18 @@ impl Catalog {
     pub fn inherited_integer(&self, id: ObjectId, property: &str) -> Option<i64> {
         self.ancestry(id).find_map(|(_, object)| object.properties.integer(property))
     }
+}
+
+/// All that following `next` leads to, with the starting points.
+pub fn reach<Next: IntoIterator<Item = ObjectId>>(
+    from: impl IntoIterator<Item = ObjectId>,
+    mut next: impl FnMut(ObjectId) -> Next,
+) -> BTreeSet<ObjectId> {
+    let (mut found, mut unvisited) = (BTreeSet::new(), Vec::from_iter(from));
+    while let Some(id) = unvisited.pop() {
+        if found.insert(id) {
+            unvisited.extend(next(id));
+        }
+    }
+    found
 }

@@ -1,5 +1,7 @@
 //! What is failing now, for a cause that no other finding names.
 
+use std::rc::Rc;
+
 use lagline_engine::Error;
 use lagline_syntax::ObjectKind;
 
@@ -39,9 +41,14 @@ impl Account {
         })
     }
 
-    fn failing_task(&self, id: ObjectId) -> Option<Advice> {
+    /// That of the latest run to have ended.
+    pub(super) fn latest_task_error(&self, id: ObjectId) -> Option<Rc<Error>> {
         let run = self.task_runs(id).find(|run| run.end.is_some() && run.state != TaskRunState::Skipped)?;
-        let error = run.error.filter(|_| run.state != TaskRunState::Cancelled)?;
+        run.error.filter(|_| run.state != TaskRunState::Cancelled)
+    }
+
+    fn failing_task(&self, id: ObjectId) -> Option<Advice> {
+        let error = self.latest_task_error(id)?;
         Some(Advice {
             message: format!("The latest run of {} failed: {}", self.label(id), error.message),
             consequence: "Its work is not done, and the tasks that follow it do not run.".into(),

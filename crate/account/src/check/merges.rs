@@ -10,6 +10,7 @@ use super::{Advice, Body, opening_of, place_of};
 use crate::Account;
 use crate::api::{Finding, FindingRule, Severity};
 use crate::catalog::ObjectId;
+use crate::dynamic::Compiled;
 use crate::read::{Input, Reader};
 use crate::run::Session;
 use crate::stream::Selection;
@@ -73,8 +74,8 @@ impl Account {
         let name = self.label(table);
         if bound.may_meet_twice(&|source| self.unique_keys(&reader.inputs[source]))? {
             let task = owner.filter(|id| self.tasks.contains_key(id));
-            let runs = task.into_iter().flat_map(|task| self.task_runs(task));
-            let has_failed = runs.filter_map(|run| run.error).any(|error| error.code == Some(DUPLICATE_ROW));
+            let error = task.and_then(|task| self.latest_task_error(task));
+            let has_failed = error.is_some_and(|error| error.code == Some(DUPLICATE_ROW));
             let pairs_meet = streams.iter().any(|stream| !stream.append_only)
                 && bound.may_meet_twice(&|source| with_action(vec![Vec::new()], &reader.inputs[source]))?;
             let advice = duplicates_advice(name, pairs_meet, has_failed);
@@ -130,8 +131,9 @@ impl Account {
             let name_at = |position: usize| table.columns[position].field.name.clone();
             keys.extend(declared.map(|key| Vec::from_iter(table.positions(key).into_iter().map(name_at))));
         }
-        // Which columns make a dynamic table's own key is not known here, so any will do.
-        keys.extend(self.dynamic_tables.get(&id).filter(|it| it.compiled.traits.has_unique_key).map(|_| Vec::new()));
+        if let Some(Compiled { traits, fields, .. }) = self.dynamic_tables.get(&id).map(|it| &*it.compiled) {
+            keys.extend(traits.unique_key.iter().map(|key| key.iter().map(|&at| fields[at].name.clone()).collect()));
+        }
         with_action(keys, input)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Advice, Body};
 use crate::Account;
-use crate::api::{Finding, FindingRule, RefreshMode, RefreshTrigger};
+use crate::api::{Finding, FindingRule, RefreshMode};
 use crate::catalog::ObjectId;
 use crate::duration::{MINUTE, spell_duration, spell_roughly};
 use crate::dynamic::{BASE_PERIOD, DynamicTable, Record, TargetLag, Work};
@@ -13,13 +13,6 @@ const CHURN_REFRESHES: usize = 5;
 const LEAST_CHURNING_ROWS: f64 = 1000.0;
 
 impl DynamicTable {
-    /// The scheduled refreshes that had work to do and succeeded, the latest first.
-    fn working_refreshes(&self) -> impl Iterator<Item = (&Record, &Work)> + Clone {
-        let records = self.history.records().iter().rev();
-        let scheduled = records.filter(|it| it.succeeded() && it.trigger == RefreshTrigger::Scheduled);
-        scheduled.filter(|it| it.previous.is_some()).filter_map(|record| Some((record, record.work.as_deref()?)))
-    }
-
     fn full_because_of(&self) -> Option<ObjectId> {
         self.full_reason.as_ref()?.input
     }
@@ -91,12 +84,12 @@ impl Account {
         // At the best pace, a table is as stale as the ticks that one refresh spans, and the next refresh.
         let peak_for = |delay: i64| (delay as u64).next_multiple_of(BASE_PERIOD as u64) as i64 + delay;
         let delay_of = |(record, _): &(&Record, &Work)| record.end - record.data_timestamp;
-        let mut late = table.working_refreshes().enumerate().filter(|(_, it)| peak_for(delay_of(it)) > lag);
+        let mut late = table.history.working_refreshes().enumerate().filter(|(_, it)| peak_for(delay_of(it)) > lag);
         let slowest = late.clone().map(|(_, it)| it).max_by_key(delay_of);
         let delay = match slowest {
             // One late refresh in the past is an accident.
             Some(slowest) if late.clone().count() > 1 || late.next()?.0 == 0 => delay_of(&slowest),
-            None if table.working_refreshes().next().is_none() => table.schedule.expected_delay,
+            None if table.history.working_refreshes().next().is_none() => table.schedule.expected_delay,
             _ => return None,
         };
         let peak = Some(peak_for(delay)).filter(|&peak| peak > lag)?;
@@ -125,7 +118,7 @@ impl Account {
 
     pub(super) fn find_high_churn(&self, id: ObjectId) -> Option<Finding> {
         let table = Some(&self.dynamic_tables[&id]).filter(|table| table.mode != RefreshMode::Full)?;
-        let latest = Vec::from_iter(table.working_refreshes().take(CHURN_REFRESHES).map(|(_, work)| work));
+        let latest = Vec::from_iter(table.history.working_refreshes().take(CHURN_REFRESHES).map(|(_, work)| work));
         let sources = table.compiled.sources.iter().filter_map(|source| self.tables.get(&source.id));
         let rows = sources.map(|source| source.storage.rows()).sum::<usize>() as f64;
         // Inserts alone do not count: their share falls as the table fills.
@@ -136,9 +129,8 @@ impl Account {
         {
             return None;
         }
-        let (execution, full) = (latest[0].execution, latest[0].full_execution.unwrap_or(0));
-        let consequence = if execution > full + full / 10 {
-            let [execution, full] = [execution, full].map(spell_roughly);
+        let consequence = if let Some(full) = latest[0].faster_in_full() {
+            let [execution, full] = [latest[0].execution, full].map(spell_roughly);
             format!("The latest executed for {execution}, where a full refresh would have taken {full}.")
         } else if latest[0].reinit_reason.is_some() {
             "ADAPTIVE rebuilds the table instead, so whatever reads it sees every row change.".into()

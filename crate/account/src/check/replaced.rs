@@ -11,13 +11,14 @@ use crate::task::BodyStatement;
 impl Account {
     pub(super) fn find_replaced_source(&self, id: ObjectId, tasks: &[Body]) -> Option<Finding> {
         let table = Some(&self.dynamic_tables[&id]).filter(|table| table.mode != RefreshMode::Full)?;
+        // Ids count up, so a source that is younger than its reader's query has taken another's place.
+        let is_replacement = |source| source > id.max(table.definition.newest_object);
         let paths = table.compiled.sources.iter().map(|source| &source.path);
         let sources = paths.filter_map(|path| self.catalog.at(&self.catalog.place(ObjectKind::Table, path).ok()?));
         let (source, task) = sources.filter(|source| !self.dynamic_tables.contains_key(source)).find_map(|source| {
             let mut statements = tasks.iter().flat_map(|(task, body)| body.iter().map(move |it| (*task, it)));
             let task = statements.find(|(_, statement)| replaces(statement, source));
-            // Ids count up, so a source that is younger than its reader has taken another's place.
-            (task.is_some() || source > id).then_some((source, task))
+            (task.is_some() || is_replacement(source)).then_some((source, task))
         })?;
 
         let (name, own) = (self.label(source), self.label(id));
@@ -29,7 +30,7 @@ impl Account {
             }
             None => format!("{name} was replaced after {own}, which reads it incrementally, was created."),
         };
-        let consequence = if is_stuck || source < id {
+        let consequence = if is_stuck || !is_replacement(source) {
             format!("A new table starts without change tracking, so the refreshes of {own} fail and it goes stale.")
         } else {
             format!("Each replacement loses the history of changes, so {own} is rebuilt from scratch.")

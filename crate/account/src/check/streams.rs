@@ -17,7 +17,7 @@ impl Account {
         // What a procedure does may be hidden in its strings or in another language, so a mention is enough.
         let mentions = |procedure| {
             !readers.contains(&procedure)
-                && self.routines[&procedure].text.to_uppercase().contains(&name.to_uppercase())
+                && has_word(&self.routines[&procedure].text.to_uppercase(), &name.to_uppercase())
         };
         let is_consumed = stream.was_consumed
             || consumers(id, bodies).next().is_some()
@@ -80,4 +80,10 @@ impl Account {
 fn consumers(stream: ObjectId, tasks: &[Body]) -> impl Iterator<Item = (ObjectId, &BodyStatement)> {
     let statements = tasks.iter().flat_map(|(task, body)| body.iter().map(|it| (*task, it)));
     statements.filter(move |(_, statement)| statement.consumes.contains(&stream))
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    let goes_on = |character: char| character.is_alphanumeric() || character == '_';
+    text.match_indices(word)
+        .any(|(at, _)| !text[..at].ends_with(goes_on) && !text[at + word.len()..].starts_with(goes_on))
 }

@@ -43,7 +43,7 @@ impl Account {
             (AlterAction::Swap(name), _) => {
                 let other = self.read(run, |reader| reader.find(kind, name))?;
                 let places = [other, id].map(|id| self.catalog[id].place.clone());
-                self.catalog.relocate(&Vec::from_iter([id, other].into_iter().zip(places)));
+                self.relocate(run, &Vec::from_iter([id, other].into_iter().zip(places)));
                 Ok(())
             }
             (AlterAction::Set(options), _) => {
@@ -103,6 +103,12 @@ impl Account {
         Ok(())
     }
 
+    fn relocate(&mut self, run: &Run, moves: &[(ObjectId, Place)]) {
+        let names = Vec::from_iter(moves.iter().map(|&(id, _)| (id, self.catalog.full_name(id))));
+        self.catalog.relocate(moves);
+        names.iter().for_each(|(id, name)| self.note_move(run, *id, name));
+    }
+
     fn rename(&mut self, run: &mut Run, id: ObjectId, name: &Name) -> Result<()> {
         let Place { parent, name: new_name, .. } = self.new_place(run, self.catalog[id].kind, name)?;
         let mut moved = self.catalog[id].place.clone();
@@ -111,7 +117,7 @@ impl Account {
             return Err(already_exists(&moved.name).at(place(name.span)));
         }
         let in_use = self.is_in_use(run, id);
-        self.catalog.relocate(&[(id, moved)]);
+        self.relocate(run, &[(id, moved)]);
         if in_use {
             let schema = run.session.namespace.schema.clone();
             self.enter(run, id);

@@ -1,13 +1,16 @@
 //! CREATE ... CLONE. A clone shares its source's rows until either changes.
 
+use std::collections::BTreeMap;
+
 use lagline_engine::{Error, Result};
-use lagline_planner::Argument;
+use lagline_planner::{Argument, place};
 use lagline_storage::Version;
 use lagline_syntax::{Name, ObjectKind, TimeTravel};
 
 use crate::Account;
 use crate::catalog::{Object, ObjectId};
 use crate::run::Run;
+use crate::table::ColumnDefault;
 
 /// One object to copy. A table is copied as of `version`.
 struct Original {
@@ -23,6 +26,9 @@ impl Account {
         at: Option<&TimeTravel>,
         mut object: Object,
     ) -> Result<ObjectId> {
+        if object.kind == ObjectKind::Warehouse {
+            return Err(Error::snowflake("A warehouse cannot be cloned.").at(place(source.span)));
+        }
         // Everything that can fail comes first, so that no half-made schema is left.
         let originals = self.read(run, |reader| {
             let root = reader.find_loosely(object.kind, source)?;
@@ -59,10 +65,23 @@ impl Account {
                 copies.push((original.id, self.copy_object(original, copy)?));
             }
         }
+        self.bind_cloned_defaults(&copies);
         self.bind_cloned_dynamic_tables(&copies);
         self.clone_streams(&copies);
         self.clone_tasks(&copies);
         Ok(copies[0].1)
+    }
+
+    /// A default that was written in a cloned schema draws on that schema's clone.
+    fn bind_cloned_defaults(&mut self, copies: &[(ObjectId, ObjectId)]) {
+        let copy_of = BTreeMap::from_iter(copies.iter().copied());
+        for (_, id) in copies {
+            for column in self.tables.get_mut(id).into_iter().flat_map(|table| &mut table.columns) {
+                if let Some(ColumnDefault::Expression { written_in, .. }) = &mut column.default {
+                    written_in.iter_mut().for_each(|id| *id = *copy_of.get(id).unwrap_or(id));
+                }
+            }
+        }
     }
 
     fn copy_object(&mut self, original: &Original, object: Object) -> Result<ObjectId> {
@@ -71,6 +90,9 @@ impl Account {
                 if let Some(version) = version {
                     let rows = table.storage.snapshot(version, &table.all_columns(), true)?;
                     table.storage.commit(self.now, &table.ids()?, rows)?;
+                }
+                if self.catalog[original.id].kind != object.kind {
+                    table.renumber_rows(self.now)?;
                 }
                 self.fork_identities(&mut table, false);
                 table.first_version = table.storage.version();

@@ -107,6 +107,9 @@ impl Account {
             format!("{} {} did not exist, so it was created with Snowflake's defaults.", title(kind), wanted.name);
         let id = self.add_implicit(kind, wanted);
         run.note(NoticeKind::Created, message, span, Some(id));
+        if let Some(started) = run.statements.last_mut() {
+            started.mentioned.push(id);
+        }
         Ok(id)
     }
 

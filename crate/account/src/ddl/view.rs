@@ -71,12 +71,7 @@ impl Account {
             if let Some(cycle) = references.iter().find(|reference| Some(reference.id) == replaced) {
                 return Err(Error::snowflake("View definition refers to view being defined").at(cycle.span));
             }
-            let path = |id| reader.account.catalog.path(id).into_iter().map(String::from).collect();
-            let inputs = references
-                .iter()
-                .filter(|it| !it.through_view && reader.account.catalog[it.id].is_relation())
-                .map(|it| path(it.id))
-                .collect();
+            let inputs = reader.effects.named_relations(&reader.account.catalog);
             Ok(View { query: query.clone(), fields: query_fields(&planned, columns)?, inputs, revision: 0 })
         })
     }

@@ -21,6 +21,8 @@ pub struct Definition {
     pub columns: Vec<Column>,
     /// Those of the session that defined it.
     pub settings: Rc<Settings>,
+    /// When it was defined.
+    pub newest_object: ObjectId,
 }
 
 pub struct Compiled {
@@ -61,7 +63,6 @@ impl Account {
         if let Some(refusal) = &planned.traits.refused_in_dynamic_table {
             return Err(refusal.clone());
         }
-        let path = |id| Vec::from_iter(self.catalog.path(id).into_iter().map(String::from));
         let source = |(number, input): (usize, &Input)| match *input {
             Input::Snapshot { table: id, .. } => {
                 let columns = &self.tables[&id].columns;
@@ -70,22 +71,18 @@ impl Account {
                         columns.get(index).ok_or_else(|| Error::unsupported("METADATA$IS_FROZEN in a definition"))?;
                     Ok((column.field.name.clone(), column.id))
                 });
-                Ok(CompiledSource { id, path: path(id), columns: read.collect::<Result<_>>()? })
+                Ok(CompiledSource { id, path: self.catalog.path(id), columns: read.collect::<Result<_>>()? })
             }
             _ => Err(Error::snowflake("A dynamic table can only read tables, views and other dynamic tables.")),
         };
-        let references = effects.references.iter();
-        let definitions = references.clone().filter(|it| !self.tables.contains_key(&it.id));
+        let definitions = effects.references.iter().filter(|it| !self.tables.contains_key(&it.id));
         Ok(Compiled {
             fields: query_fields(&planned, &definition.columns)?,
             sources: inputs.iter().enumerate().map(source).collect::<Result<_>>()?,
             definitions: definitions
                 .map(|it| (it.id, self.views.get(&it.id).map_or(0, |view| view.revision)))
                 .collect(),
-            inputs: references
-                .filter(|it| !it.through_view && self.catalog[it.id].is_relation())
-                .map(|it| path(it.id))
-                .collect(),
+            inputs: effects.named_relations(&self.catalog),
             session: Session::new(session.namespace, session.settings),
             plan: planned.plan,
             traits: planned.traits,

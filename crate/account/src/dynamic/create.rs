@@ -78,9 +78,8 @@ impl Account {
             return Err(error);
         }
         let table = &self.dynamic_tables[&id];
-        let words =
-            |definition: &Definition| Vec::from_iter(definition.query.text().split_whitespace().map(String::from));
-        let invalid = if words(&table.definition) != words(&definition) || table.compiled.fields != compiled.fields {
+        let is_same_query = syntax::same_tokens(table.definition.query.text(), definition.query.text());
+        let invalid = if !is_same_query || table.compiled.fields != compiled.fields {
             Some("The table's query was changed.")
         } else {
             ((table.mode == RefreshMode::Full) != (mode == RefreshMode::Full))
@@ -139,8 +138,12 @@ impl Account {
             let message = "A dynamic table's constraints are added afterwards, with ALTER TABLE.";
             return Err(Error::snowflake(message).at(place(constraint.span)));
         }
-        let definition =
-            Definition { query: query.clone(), columns: columns.clone(), settings: run.session.settings.clone() };
+        let definition = Definition {
+            query: query.clone(),
+            columns: columns.clone(),
+            settings: run.session.settings.clone(),
+            newest_object: self.catalog.newest(),
+        };
         let mut session = Session::new(namespace, definition.settings.clone());
         (session.owner, session.variables) = (run.id, run.session.variables.clone());
         let compiled = self.compile_in(&definition, session)?;
@@ -206,7 +209,7 @@ impl Account {
         let opaque = self.dynamic_sources(compiled).into_iter().find(|id| {
             let input = &self.dynamic_tables[id];
             input.mode == RefreshMode::Full
-                && !input.compiled.traits.has_unique_key
+                && input.compiled.traits.unique_key.is_none()
                 && !self.tables[id].primary_key().is_some_and(|key| key.rely)
                 && self.catalog[*id].properties.get("FROZEN WHERE").is_none()
         });
@@ -228,15 +231,6 @@ impl Account {
         let table = &self.dynamic_tables[&id];
         if table.mode != RefreshMode::Full {
             table.compiled.clone().sources.iter().for_each(|source| self.start_tracking(source.id));
-        }
-    }
-
-    pub(crate) fn start_tracking(&mut self, id: ObjectId) {
-        // A dynamic table always tracks its changes.
-        let needs_it = !self.dynamic_tables.contains_key(&id);
-        if let Some(table) = self.tables.get_mut(&id).filter(|table| needs_it && table.tracked_since.is_none()) {
-            table.track_changes(true);
-            self.catalog.edit(id).properties.set("CHANGE_TRACKING", true);
         }
     }
 }

@@ -10,7 +10,6 @@ use crate::api::RefreshMode;
 use crate::catalog::ObjectId;
 use crate::table::Table;
 
-const NO_CHANGE_TRACKING: Code = Code::new(91_930, "2F003");
 const NO_LONGER_INCREMENTAL: Code = Code::without_state(2766);
 const HISTORY_EXPIRED: Code = Code::without_state(2841);
 
@@ -73,16 +72,12 @@ impl Account {
         {
             let needed = pinned.map_or(Version::MAX, |versions| versions[number]);
             if self.tables[&source.id].tracked_since.is_none_or(|since| since > needed) {
-                let name = self.catalog[source.id].name();
-                let message = format!(
-                    "Change tracking is not enabled or has been missing for the time range requested on table '{name}'."
-                );
                 let hint = format!(
                     "A table made by CREATE OR REPLACE starts without it. Run ALTER TABLE {} SET CHANGE_TRACKING = TRUE, \
                      or reload with INSERT OVERWRITE instead.",
                     self.catalog.full_name(source.id)
                 );
-                return Err(Error::coded(NO_CHANGE_TRACKING, message).with_hint(hint));
+                return Err(self.untracked(source.id).with_hint(hint));
             }
         }
         match self.expired_source(id).filter(|_| !rebuilds) {
@@ -108,7 +103,12 @@ impl Account {
             // Raising the retention time does not bring back what is gone.
             overdue && age > self.extended_retention(source) || version < self.tables[&source].storage.oldest_version()
         };
-        basis.sources().filter(|&(source, _)| self.catalog.exists(source)).find(expired).map(|(source, _)| source)
+        basis
+            .sources()
+            .map(|(source, version)| (source.id, version))
+            .filter(|&(source, _)| self.catalog.exists(source))
+            .find(expired)
+            .map(|(source, _)| source)
     }
 
     /// The oldest version of each source that a refresh may still ask for.
@@ -116,7 +116,11 @@ impl Account {
         let reading = self.dynamic_tables.iter().filter(|&(&id, table)| {
             table.mode != RefreshMode::Full && table.invalid.is_none() && self.expired_source(id).is_none()
         });
-        reading.filter_map(|(_, table)| table.basis.as_ref()).flat_map(Basis::sources).collect()
+        reading
+            .filter_map(|(_, table)| table.basis.as_ref())
+            .flat_map(Basis::sources)
+            .map(|(source, version)| (source.id, version))
+            .collect()
     }
 }
 

@@ -6,10 +6,12 @@ use std::rc::Rc;
 use lagline_engine::{Error, OperatorReport};
 use lagline_storage::Version;
 
+use crate::Account;
 use crate::api::{InputChange, RefreshAction, RefreshState, RefreshTrigger};
 use crate::catalog::ObjectId;
 use crate::duration::DAY;
 use crate::freshness::Stall;
+use crate::journal::QueryId;
 
 pub const HISTORY_KEPT: i64 = 7 * DAY;
 /// Above the 12,600 ticks that seven days can hold.
@@ -60,6 +62,11 @@ pub struct Work {
 }
 
 impl Work {
+    /// How long a full refresh would have executed, if that is clearly shorter.
+    pub fn faster_in_full(&self) -> Option<i64> {
+        self.full_execution.filter(|&full| self.execution > full + full / 10)
+    }
+
     pub fn queued(&self) -> i64 {
         self.stall.to - self.stall.from
     }
@@ -163,6 +170,13 @@ impl History {
         self.records.iter().rev().find(|record| record.state != RefreshState::Skipped)
     }
 
+    /// The scheduled refreshes that had work to do and succeeded, the latest first.
+    pub fn working_refreshes(&self) -> impl Iterator<Item = (&Record, &Work)> + Clone {
+        let records = self.records.iter().rev();
+        let scheduled = records.filter(|it| it.succeeded() && it.trigger == RefreshTrigger::Scheduled);
+        scheduled.filter(|it| it.previous.is_some()).filter_map(|record| Some((record, record.work.as_deref()?)))
+    }
+
     /// The latest refresh that succeeded at or before a data timestamp.
     pub fn success_at(&self, data_timestamp: i64) -> Option<Record> {
         self.between(i64::MIN, data_timestamp).rev().find(Record::succeeded)
@@ -170,5 +184,15 @@ impl History {
 
     pub(super) fn data_timestamp_of(&self, version: Version) -> Option<i64> {
         self.records.iter().find(|record| record.succeeded() && record.version == version).map(|it| it.data_timestamp)
+    }
+}
+
+impl Account {
+    /// The refresh that a query id stands for.
+    pub(crate) fn end_of_refresh(&self, query_id: &str) -> Option<i64> {
+        self.dynamic_tables.iter().find_map(|(&id, table)| {
+            let has_id = |record: &&Record| QueryId::of_refresh(id, record.data_timestamp).to_string() == query_id;
+            table.history.records().iter().filter(|record| record.work.is_some()).find(has_id).map(|record| record.end)
+        })
     }
 }

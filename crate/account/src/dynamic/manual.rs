@@ -8,11 +8,9 @@ use super::round::{Round, RoundId};
 use super::topology::period_for;
 use super::{Record, TargetLag};
 use crate::Account;
-use crate::api::{NoticeKind, RefreshState, RefreshTrigger};
+use crate::api::{RefreshState, RefreshTrigger};
 use crate::catalog::ObjectId;
 use crate::ddl::ignoring_absence;
-use crate::duration::spell_roughly;
-use crate::read::Reader;
 use crate::run::{Flow, Frame, Listing, Outcome, Output, Run};
 
 const LISTED_TWICE: Code = Code::without_state(2008);
@@ -148,22 +146,6 @@ impl Account {
             .time("data_timestamp", |_| round.data_timestamp)
             .finish()
     }
-
-    /// The refresh that a query id stands for.
-    pub(crate) fn end_of_refresh(&self, query_id: &str) -> Option<i64> {
-        self.dynamic_tables.iter().find_map(|(&id, table)| {
-            let has_id = |record: &&Record| {
-                crate::journal::QueryId::of_refresh(id, record.data_timestamp).to_string() == query_id
-            };
-            table.history.records().iter().filter(|record| record.work.is_some()).find(has_id).map(|record| record.end)
-        })
-    }
-
-    /// Whether a source, however far upstream, has changed since the table's data timestamp.
-    pub(crate) fn has_pending_changes(&self, id: ObjectId) -> bool {
-        let chain = self.reach(&[id], |table| &table.schedule.upstream);
-        chain.iter().any(|id| self.has_changed_source(&self.dynamic_tables[id]))
-    }
 }
 
 /// The root cause, rather than the failures that followed from it.
@@ -171,23 +153,4 @@ fn first_error(round: &Round) -> Option<Error> {
     let failed = round.members.values().filter_map(|member| member.ended.as_ref()).filter(|record| !record.succeeded());
     let record = failed.min_by_key(|record| record.state == RefreshState::UpstreamFailed)?;
     Some(record.error().cloned().unwrap_or_else(|| Error::snowflake("An input was replaced during the refresh.")))
-}
-
-impl Reader<'_> {
-    /// Scripts often change a source and read the result on the next line, which looks broken without a word.
-    pub fn note_pending_changes(&mut self) {
-        let account = self.account;
-        for reference in self.effects.references.clone() {
-            let Some(data_timestamp) = account.dynamic_tables.get(&reference.id).and_then(|it| it.data_timestamp())
-            else {
-                continue;
-            };
-            let noted = self.effects.notes.iter().any(|note| note.object == Some(reference.id));
-            if !noted && !reference.time_travel && account.has_pending_changes(reference.id) {
-                let (name, age) = (account.catalog[reference.id].name(), spell_roughly(account.now - data_timestamp));
-                let message = format!("{name} shows its sources as they were {age} ago. They have changed since.");
-                self.note(NoticeKind::Pending, message, reference.span, Some(reference.id));
-            }
-        }
-    }
 }

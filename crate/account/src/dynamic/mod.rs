@@ -11,6 +11,7 @@ mod frozen;
 mod history;
 mod job;
 mod manual;
+mod pending;
 mod refresh;
 mod round;
 mod suspension;
@@ -23,7 +24,7 @@ use std::rc::Rc;
 use lagline_engine::{Dataflow, RowId, Span};
 use lagline_storage::Version;
 
-pub use compile::{Compiled, Definition};
+pub use compile::{Compiled, CompiledSource, Definition};
 pub use config::{Config, RULES, TargetLag, with_changes};
 pub use history::{HISTORY_KEPT, History, Record, Work};
 pub use job::{Job, Phase};
@@ -89,8 +90,8 @@ pub struct Basis {
 }
 
 impl Basis {
-    pub fn sources(&self) -> impl Iterator<Item = (ObjectId, Version)> {
-        self.compiled.sources.iter().map(|source| source.id).zip(self.versions.iter().copied())
+    pub fn sources(&self) -> impl Iterator<Item = (&CompiledSource, Version)> {
+        self.compiled.sources.iter().zip(self.versions.iter().copied())
     }
 }
 

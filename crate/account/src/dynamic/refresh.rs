@@ -236,13 +236,24 @@ impl Account {
     }
 
     pub(super) fn commit_refresh(&mut self, id: ObjectId, change: Change, work: &mut Work) -> Result<()> {
+        let stored = self.table_mut(id)?;
+        if stored.columns.iter().map(|column| &column.field).eq(&change.basis.compiled.fields) {
+            return self.commit_change(id, change, work);
+        }
+        let before = stored.clone();
+        let reshaped = stored.reshape(&change.basis.compiled.fields);
+        if let Err(error) = reshaped.and_then(|_| self.commit_change(id, change, work)) {
+            self.tables.insert(id, before);
+            return Err(error);
+        }
+        // To the plans of its consumers, this is DDL.
+        self.catalog.edit(id).altered_on = self.now;
+        Ok(())
+    }
+
+    fn commit_change(&mut self, id: ObjectId, change: Change, work: &mut Work) -> Result<()> {
         let Change { basis, rows, operators, report } = change;
         let (first, mut id_offset) = (self.dynamic_tables[&id].basis.is_none(), self.dynamic_tables[&id].id_offset);
-        if self.table_mut(id)?.columns.iter().map(|column| &column.field).ne(&basis.compiled.fields) {
-            // To the plans of its consumers, this is DDL.
-            self.catalog.edit(id).altered_on = self.now;
-            self.table_mut(id)?.reshape(&basis.compiled.fields)?;
-        }
         let stored = self.table_mut(id)?;
         let rows_before = stored.storage.rows() as u64;
         let write = match rows {

@@ -165,13 +165,7 @@ impl Account {
 
     /// These tables, and all that `next` leads to from them.
     pub(crate) fn reach(&self, from: &[ObjectId], next: impl Fn(&DynamicTable) -> &[ObjectId]) -> BTreeSet<ObjectId> {
-        let (mut reached, mut pending) = (BTreeSet::new(), from.to_vec());
-        while let Some(id) = pending.pop() {
-            if reached.insert(id) {
-                pending.extend(next(&self.dynamic_tables[&id]));
-            }
-        }
-        reached
+        crate::catalog::reach(from.iter().copied(), |id| next(&self.dynamic_tables[&id]).iter().copied())
     }
 }
 

@@ -50,7 +50,8 @@ impl Account {
         let (table, namespace) = (&self.tables[&id], self.catalog.namespace_of(id));
         let link = |constraint: &Constraint| {
             let ConstraintKind::ForeignKey(References { table: name, columns }) = &constraint.kind else { return None };
-            let parent = self.catalog.find_any(&namespace, ObjectKind::Table, name).ok()?;
+            let parent =
+                self.catalog.find_any(self.catalog[id].place.viewer(), &namespace, ObjectKind::Table, name).ok()?;
             let theirs = self.tables.get(&parent)?;
             let referenced = match columns[..] {
                 [] => theirs

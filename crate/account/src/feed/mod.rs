@@ -23,7 +23,7 @@ use lagline_syntax::{Directive, Expression, Identifier, ObjectKind, parse_expres
 use crate::Account;
 use crate::agenda::Event;
 use crate::api::FeedSettings;
-use crate::catalog::{Catalog, ObjectId, quote};
+use crate::catalog::{Catalog, ObjectId, spell_path};
 use crate::run::{Output, Run, RunId, Session};
 use arrivals::Arrivals;
 pub use keys::{is_identifier, subject_words, words};
@@ -86,7 +86,7 @@ impl Feeds {
 impl Feed {
     /// That of its table, as it can stand in SQL.
     fn name(&self) -> String {
-        self.path.iter().map(|part| quote(part)).collect::<Vec<_>>().join(".")
+        spell_path(&self.path)
     }
 }
 
@@ -125,14 +125,14 @@ impl Account {
         traffic: Traffic,
         overrides: Vec<Override>,
     ) -> Result<Feed> {
-        let table = self.catalog.find_any(&session.namespace, ObjectKind::Table, name)?;
+        let table = self.catalog.find_any(session.owner, &session.namespace, ObjectKind::Table, name)?;
         if self.catalog[table].kind != ObjectKind::Table {
             let (kind, name) = (self.catalog[table].kind.keywords().to_lowercase(), self.catalog[table].name());
             return Err(
                 Error::snowflake(format!("A feed cannot write to the {kind} {name}.")).with_hint("Feed a plain table.")
             );
         }
-        let path: Vec<String> = self.catalog.path(table).into_iter().map(String::from).collect();
+        let path = self.catalog.path(table);
         let generation = self.feeds.generations.get(&path).unwrap_or(&0);
         let mut own_session = Session::new(session.namespace.clone(), session.settings.clone());
         own_session.variables = session.variables.clone();
@@ -171,7 +171,7 @@ impl Account {
     fn remove_feed(&mut self, name: &[String]) -> Result<()> {
         let namespace = &self.session().namespace;
         let Some(id) = self.feeds.at(&Catalog::qualify(namespace, ObjectKind::Table, name)?) else {
-            return self.catalog.find_any(namespace, ObjectKind::Table, name).map(drop);
+            return self.catalog.find_any(RunId::USER, namespace, ObjectKind::Table, name).map(drop);
         };
         self.feeds.by_id.remove(&id);
         self.agenda.cancel(Event::Feed(id));
@@ -182,8 +182,10 @@ impl Account {
     pub(crate) fn review_feeds(&mut self) {
         for id in Vec::from_iter(self.feeds.by_id.keys().copied()) {
             let Some(mut feed) = self.feeds.by_id.remove(&id) else { continue };
-            let named = self.catalog.find(&feed.session.namespace, ObjectKind::Table, &feed.path).ok();
-            let path_of = |table| Vec::from_iter(self.catalog.path(table).into_iter().map(String::from));
+            let present = feed.table.and_then(|table| self.catalog.get(table));
+            let viewer = present.map_or(RunId::USER, |table| table.place.viewer());
+            let named = self.catalog.find_for(viewer, &feed.session.namespace, ObjectKind::Table, &feed.path).ok();
+            let path_of = |table| self.catalog.path(table);
             let renamed =
                 feed.table.filter(|&table| self.catalog.exists(table) && self.feeds.at(&path_of(table)).is_none());
             feed.table = named.or(renamed);

@@ -73,7 +73,7 @@ impl Recipe {
         let account = reader.account;
         let table = &account.tables[&id];
         let overrides = in_order_of_need(bind(&mut reader, table, overrides)?, table)?;
-        let defaults = reader.target_of(id, "A feed")?.defaults;
+        let defaults = reader.target_of(id, "A feed")?.defaults.into_iter().collect::<Result<Vec<_>>>()?;
         let (keys, links) = (account.key_columns(id), account.links(id));
         let mut columns = Vec::new();
         for (index, (column, default)) in table.columns.iter().zip(defaults).enumerate() {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use lagline_storage::Version;
 
 use crate::Account;
-use crate::catalog::ObjectId;
+use crate::catalog::{ObjectId, spell_path};
 use crate::dynamic::HISTORY_KEPT;
 
 /// Of each kind of entry, for each table.
@@ -118,7 +118,10 @@ impl Account {
     /// Notes a refresh that has just committed.
     pub(crate) fn note_refresh(&mut self, id: ObjectId, began: i64, stall: Stall, [inserted, deleted]: [u64; 2]) {
         let read = self.dynamic_tables[&id].basis.iter().flat_map(|basis| basis.sources());
-        let inputs = read.map(|(source, version)| (self.ledger_name(source), self.commit_time(source, version)));
+        // By the names that it read them under, which a SWAP may have changed since.
+        let inputs = read.map(|(source, version)| {
+            (self.ledger.shared(&spell_path(&source.path)), self.commit_time(source.id, version))
+        });
         let stalls = Vec::from_iter((stall.from < stall.to).then_some(stall));
         let passage = Passage { writer: id, inputs: inputs.collect(), began, stalls, end: self.now, inserted, deleted };
         self.ledger.add_passage(&self.catalog.full_name(id), passage);

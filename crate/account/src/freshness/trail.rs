@@ -1,12 +1,16 @@
 //! What a task's run reads on its way to each table that it writes.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use lagline_syntax::ObjectKind;
 
 use super::ledger::{Passage, Stall};
 use crate::Account;
 use crate::catalog::ObjectId;
 use crate::read::Effects;
 use crate::run::Run;
+use crate::stream::Offsets;
 
 /// A run that loops may wait any number of times, and only the latest waits bear on a change.
 const MAX_STALLS: usize = 16;
@@ -63,6 +67,10 @@ impl Account {
         let Some(task) = &run.session.task else {
             return self.note_delivery(table, inserted.max(deleted), [self.now; 2]);
         };
+        // A run that was launched with an earlier body is no part of the present one's record.
+        if self.tasks.get(&task.id).is_some_and(|it| it.definition.rewritten_at != task.definition.rewritten_at) {
+            return;
+        }
         let name = self.ledger_name(table);
         let reads = task.trail.inputs.get(&table).into_iter().flatten();
         let inputs = reads.map(|(&input, &time)| (self.ledger_name(input), time));
@@ -76,5 +84,46 @@ impl Account {
             deleted: deleted as u64,
         };
         self.ledger.add_passage(&name, passage);
+    }
+
+    /// Notes that a run has put a table under another name, by RENAME or SWAP. `from` is the name that it had.
+    pub(crate) fn note_move(&mut self, run: &Run, table: ObjectId, from: &str) {
+        let (Some(task), Some(stored)) = (&run.session.task, self.tables.get(&table)) else { return };
+        if self.catalog[table].kind == ObjectKind::Table {
+            // Even an empty table changes what the name shows.
+            let rows = stored.storage.rows().max(1) as u64;
+            let passage = Passage {
+                inserted: rows,
+                deleted: rows,
+                ..Passage::instant(task.id, vec![(from.into(), self.now)], self.now)
+            };
+            self.ledger.add_passage(&self.catalog.full_name(table), passage);
+        }
+    }
+
+    /// Notes that these streams were found empty. Deletions that an append-only one passes over wait for no task.
+    pub(crate) fn note_empty_streams(&mut self, found: &Offsets) {
+        let mut passages = Vec::new();
+        for (id, end) in found {
+            if !self.streams.get(id).is_some_and(|stream| stream.append_only && stream.offset != *end) {
+                continue;
+            }
+            let inputs =
+                end.iter().map(|(&table, &version)| (self.ledger_name(table), self.commit_time(table, version)));
+            let inputs = Vec::from_iter(inputs);
+            for (task, _) in self.existing_tasks() {
+                for statement in self.task_statements(task).iter().filter(|it| it.consumes.contains(id)) {
+                    let passage = |&table| (self.ledger_name(table), Passage::instant(task, inputs.clone(), self.now));
+                    passages.extend(statement.writes.iter().map(passage));
+                }
+            }
+        }
+        passages.into_iter().for_each(|(table, passage)| self.ledger.add_passage(&table, passage));
+    }
+}
+
+impl Passage {
+    fn instant(writer: ObjectId, inputs: Vec<(Rc<str>, i64)>, now: i64) -> Passage {
+        Passage { writer, inputs, began: now, stalls: Vec::new(), end: now, inserted: 0, deleted: 0 }
     }
 }

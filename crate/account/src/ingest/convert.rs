@@ -68,13 +68,11 @@ impl Converter {
             );
             return Err(Error::snowflake(message));
         }
-        let or_null = |(default, field): (&Option<Expr>, &Field)| {
-            default.clone().unwrap_or(Expr::literal(Value::Null, field.data_type))
-        };
-        let mut expressions: Vec<_> = target.defaults.iter().zip(&target.fields).map(or_null).collect();
+        let mut expressions: Vec<_> = (0..target.fields.len()).map(|index| target.default_of(index)).collect();
         for (&index, value) in filled.iter().zip(values) {
-            expressions[index] = fitted(value, target.fields[index].data_type, &format, options.truncates())?;
+            expressions[index] = fitted(value, target.fields[index].data_type, &format, options.truncates());
         }
+        let expressions = expressions.into_iter().collect::<Result<_>>()?;
         Ok(Converter {
             table,
             target,

@@ -103,7 +103,8 @@ impl Account {
         }
         let of_table = || self.dynamic_tables.get(&id).map(|table| &table.compiled.inputs);
         let paths = self.views.get(&id).map(|view| &view.inputs).or_else(of_table).into_iter().flatten();
-        let found = paths.filter_map(|path| self.catalog.find_any(&Default::default(), ObjectKind::Table, path).ok());
+        let found = paths
+            .filter_map(|path| self.catalog.find_any(RunId::USER, &Default::default(), ObjectKind::Table, path).ok());
         Vec::from_iter(std::collections::BTreeSet::from_iter(found))
     }
 }

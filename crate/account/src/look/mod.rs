@@ -26,11 +26,11 @@ impl Account {
     /// The objects that stand in schemas.
     pub fn catalog(&self) -> Vec<CatalogEntry> {
         let entries = self.catalog.existing().filter_map(|(id, object)| {
-            let [database, schema, label] = self.catalog.path(id)[..] else { return None };
+            let [database, schema, label] = self.catalog.path(id).try_into().ok()?;
             Some(CatalogEntry {
-                database: database.into(),
-                schema: schema.into(),
-                label: label.into(),
+                database,
+                schema,
+                label,
                 kind: object.kind.keywords().into(),
                 columns: self.fields_of(id).unwrap_or_default().iter().map(Into::into).collect(),
             })

@@ -33,10 +33,6 @@ impl Account {
         ])
     }
 
-    pub(crate) fn label(&self, id: ObjectId) -> &str {
-        self.catalog.get(id).map_or("an object that is gone", |object| object.name())
-    }
-
     fn why_this_mode(&self, id: ObjectId, table: &DynamicTable) -> String {
         let effect = match table.mode {
             RefreshMode::Full => "Each refresh recomputes every row.",
@@ -69,13 +65,15 @@ impl Account {
             .into();
         };
         let (every, lag) = (spell_duration(period), table.schedule.target_lag.unwrap_or(0));
-        let slowest = table.history.latest_attempt().map_or(0, |record| record.end - record.data_timestamp);
+        // The first refresh computes every row, so it says nothing about the pace.
+        let latest = table.history.latest_attempt().filter(|record| record.previous.is_some());
+        let delay = latest.map_or(0, |record| record.end - record.data_timestamp);
         match table.schedule.paced_by {
             Some(consumer) => format!("It refreshes every {every}, whenever {} needs it.", self.label(consumer)),
-            None if period + slowest > lag => format!(
+            None if period + delay > lag => format!(
                 "It cannot meet its lag of {}: ticks are {every} apart, and the last refresh ended {} after its data timestamp.",
                 spell_duration(lag),
-                spell_roughly(slowest)
+                spell_roughly(delay)
             ),
             None => format!(
                 "It refreshes every {every}: the longest of 48, 96, 192 … seconds that, with the refresh itself, stays within {}.",
@@ -163,7 +161,7 @@ impl Account {
                 "No source had changed, but the query reads the clock.".into()
             }
             (Some(RefreshAction::Full), _) => format!("{changed} changed, and a FULL table recomputes every row."),
-            _ => match work.full_execution.filter(|&full| work.execution > full + full / 10) {
+            _ => match work.faster_in_full() {
                 Some(full) => format!(
                     "{changed} changed. At this share a full refresh would have executed faster: {} against {}.",
                     spell_roughly(full),

@@ -88,7 +88,12 @@ impl<'a> Arguments<'a> {
     /// The object that an argument names.
     pub fn object(&self, name: &str, kind: ObjectKind, account: &Account) -> Result<Option<ObjectId>> {
         let find = |text: String| {
-            account.catalog.find(&self.session.namespace, kind, &parse_name(&text).map_err(syntax_error)?)
+            account.catalog.find_for(
+                self.session.owner,
+                &self.session.namespace,
+                kind,
+                &parse_name(&text).map_err(syntax_error)?,
+            )
         };
         self.text(name)?.map(find).transpose().map_err(|error| error.moved_to(self.given[name].span))
     }

@@ -47,7 +47,7 @@ impl<'a> ColumnEntry<'a> {
     }
 
     pub fn default(&self) -> Option<&'a str> {
-        let ColumnDefault::Expression(expression) = self.declared?.default.as_ref()? else { return None };
+        let ColumnDefault::Expression { expression, .. } = self.declared?.default.as_ref()? else { return None };
         Some(expression.text())
     }
 

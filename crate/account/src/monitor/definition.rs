@@ -9,13 +9,14 @@ use super::columns::ColumnEntry;
 use crate::Account;
 use crate::catalog::{ObjectId, Shape, literal, quote};
 use crate::ddl::{Sequence, rules};
+use crate::run::RunId;
 use crate::table::{Constraint, ConstraintKind, Table};
 
 /// Options that are about one statement rather than about the object.
 const PASSING_OPTIONS: [&str; 4] = ["COPY GRANTS", "COPY TAGS", "INITIALLY_SUSPENDED", "WAIT_FOR_COMPLETION"];
 
 impl Account {
-    pub(crate) fn get_ddl(&self, namespace: &Namespace, arguments: &[Value]) -> Result<String> {
+    pub(crate) fn get_ddl(&self, viewer: RunId, namespace: &Namespace, arguments: &[Value]) -> Result<String> {
         use ObjectKind::*;
         let [Value::Text(kind), Value::Text(name), rest @ ..] = arguments else {
             return Err(Error::snowflake("GET_DDL takes the kind of an object and its name, as text."));
@@ -29,7 +30,7 @@ impl Account {
         };
         let id = match kind {
             Function | Procedure => self.find_routine_by_text(namespace, kind, name)?,
-            _ => self.catalog.find_any(namespace, kind, &parse_name(name).map_err(syntax_error)?)?,
+            _ => self.catalog.find_any(viewer, namespace, kind, &parse_name(name).map_err(syntax_error)?)?,
         };
         self.script(id, rest == [Value::Boolean(true)])
     }

@@ -15,7 +15,7 @@ use crate::catalog::{ObjectId, spell_path};
 use crate::duration::SECOND;
 use crate::dynamic::{DynamicTable, HISTORY_KEPT, Record, Revision, SuspensionCause, TargetLag};
 use crate::journal::QueryId;
-use crate::run::{Listing, Output, time};
+use crate::run::{Listing, Output, RunId, time};
 
 pub const SUMMARY_PARAMETERS: &[&str] = &["NAME", "REFRESH_DATA_TIMESTAMP_START", "RESULT_LIMIT", "INCLUDE_CONNECTED"];
 pub const GRAPH_PARAMETERS: &[&str] = &["AS_OF", "HISTORY_START", "HISTORY_END"];
@@ -37,7 +37,7 @@ impl<'a> Entry<'a> {
     }
 
     fn last_refresh(&self) -> Option<&'a Record> {
-        self.dynamic().history.records().iter().rfind(|record| record.state != RefreshState::Skipped)
+        self.dynamic().history.latest_attempt()
     }
 }
 
@@ -133,14 +133,10 @@ impl Account {
     }
 
     fn connected_to(&self, id: ObjectId) -> BTreeSet<ObjectId> {
-        let (mut reached, mut pending) = (BTreeSet::new(), vec![id]);
-        while let Some(id) = pending.pop() {
-            if reached.insert(id) {
-                let schedule = &self.dynamic_tables[&id].schedule;
-                pending.extend(schedule.upstream.iter().chain(&schedule.consumers));
-            }
-        }
-        reached
+        crate::catalog::reach([id], |id| {
+            let schedule = &self.dynamic_tables[&id].schedule;
+            schedule.upstream.iter().chain(&schedule.consumers).copied()
+        })
     }
 
     pub(super) fn graph_history(&self, arguments: &Arguments) -> Result<Output> {
@@ -186,7 +182,7 @@ impl Description<'_> {
     fn inputs(&self) -> Value {
         let account = self.table.account;
         let describe = |path: &Vec<String>| {
-            let found = account.catalog.find_any(&Namespace::default(), ObjectKind::Table, path);
+            let found = account.catalog.find_any(RunId::NOBODY, &Namespace::default(), ObjectKind::Table, path);
             let kind = found.map_or("TABLE".into(), |id| account.entry(id).kind());
             Value::object([("name", spell_path(path).into()), ("kind", kind.into())])
         };

@@ -33,7 +33,7 @@ impl Reader<'_> {
             }
             ("GET_DDL", [_, _] | [_, _, _]) => {
                 let arguments = self.constants(name, arguments)?;
-                self.account.get_ddl(namespace, &arguments)?.into()
+                self.account.get_ddl(self.session.owner, namespace, &arguments)?.into()
             }
             ("SYSTEM$TYPEOF", [argument]) => argument.data_type.to_string().into(),
             ("SYSTEM$STREAM_HAS_DATA", [_]) => {

@@ -17,7 +17,7 @@ use lagline_syntax::{Expression, Name, ObjectKind};
 
 use crate::Account;
 use crate::api::NoticeKind;
-use crate::catalog::ObjectId;
+use crate::catalog::{Catalog, ObjectId};
 use crate::model::full_work;
 use crate::routine::FunctionCalls;
 use crate::run::{Note, Output, Run, Session};
@@ -92,6 +92,14 @@ pub struct Effects {
     pub reads_task_run: bool,
 }
 
+impl Effects {
+    /// The paths of the tables, views and streams that the text itself names.
+    pub fn named_relations(&self, catalog: &Catalog) -> Vec<Vec<String>> {
+        let named = self.references.iter().filter(|it| !it.through_view && catalog[it.id].is_relation());
+        named.map(|it| catalog.path(it.id)).collect()
+    }
+}
+
 /// An object that a text names, itself or through a view.
 #[derive(Clone)]
 pub struct Referenced {
@@ -107,7 +115,7 @@ impl Account {
     pub(crate) fn read<T>(&mut self, run: &mut Run, read: impl FnOnce(&mut Reader) -> Result<T>) -> Result<T> {
         // A statement's stream follows from its text, so that editing one statement leaves the others' rows alone.
         let key = Random::new(self.seed, run.statements.last().map_or("", |it| it.statement.text())).next_u64();
-        let draws = self.journal.random_draws.get(&key).copied().unwrap_or(0);
+        let draws = self.journal.random_draws.of(key);
         let mut stream = Random::new(key, &draws.to_string());
 
         let mut reader = Reader { random: stream.clone(), ..Reader::new(self, &run.session) };
@@ -120,10 +128,11 @@ impl Account {
 
         self.note_reads(run, &effects);
         self.claim(run, effects.claims)?;
+        self.note_empty_streams(&effects.found_empty);
         self.move_offsets(effects.found_empty);
         effects.task_commands.into_iter().try_for_each(|command| self.obey(run, command))?;
         if random.next_u64() != stream.next_u64() {
-            self.journal.random_draws.insert(key, draws + 1);
+            self.journal.random_draws.add(key);
         }
         self.advance_sequences(&effects.sequences);
         run.notes.append(&mut effects.notes);
@@ -178,7 +187,7 @@ impl<'a> Reader<'a> {
     /// Whatever object of the kind's family has the name.
     pub fn find_any(&mut self, kind: ObjectKind, name: &Name) -> Result<ObjectId> {
         let parts = resolve_name(name, self)?;
-        let found = self.account.catalog.find_for(self.session.owner, self.namespace(), kind, &parts);
+        let found = self.account.catalog.find_any(self.session.owner, self.namespace(), kind, &parts);
         found.map_err(|error| error.at(place(name.span)))
     }
 

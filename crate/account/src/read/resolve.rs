@@ -15,7 +15,7 @@ impl Catalog for Reader<'_> {
         if let Some(rows) = self.account.system_view(namespace, reference.name)? {
             return Ok(Relation::Source(self.add_rows(&reference.name.join("."), rows)));
         }
-        let id = self.account.catalog.find_for(self.session.owner, namespace, ObjectKind::Table, reference.name)?;
+        let id = self.account.catalog.find_any(self.session.owner, namespace, ObjectKind::Table, reference.name)?;
         self.effects.references.push(Referenced {
             id,
             span: reference.span,

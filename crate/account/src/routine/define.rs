@@ -1,7 +1,7 @@
 //! CREATE FUNCTION and CREATE PROCEDURE.
 
 use lagline_engine::{Code, Error, ErrorKind, Field, Result};
-use lagline_planner::{FunctionBody, Parameter, SqlFunction, place, plan_query, resolve_type, syntax_error};
+use lagline_planner::{FunctionBody, Parameter, SqlFunction, place, plan_query, resolve_written_type, syntax_error};
 use lagline_syntax::{self as syntax, Create, ObjectKind, RoutineBody, Source, parse_expression, parse_query};
 
 use super::{Body, Returns, Routine};
@@ -106,10 +106,6 @@ fn is_about_a_name(error: &Error) -> bool {
     error.kind == ErrorKind::Unsupported || matches!(error.code, Some(Code::INVALID_IDENTIFIER | Code::DOES_NOT_EXIST))
 }
 
-pub fn data_type(written: &syntax::DataType) -> Result<lagline_engine::DataType> {
-    resolve_type(&written.tree).map_err(|error| error.at(place(written.span)))
-}
-
 fn parameters(written: &[syntax::Parameter]) -> Result<Vec<Parameter>> {
     let mut parameters: Vec<Parameter> = Vec::new();
     for syntax::Parameter { name, data_type: written_type, default } in written {
@@ -119,17 +115,20 @@ fn parameters(written: &[syntax::Parameter]) -> Result<Vec<Parameter>> {
         if default.is_none() && parameters.iter().any(|earlier| earlier.default.is_some()) {
             return Err(Error::snowflake("Arguments with defaults must come after those without.").at(place(name.span)));
         }
-        parameters
-            .push(Parameter { field: Field::new(&name.text, data_type(written_type)?), default: default.clone() });
+        parameters.push(Parameter {
+            field: Field::new(&name.text, resolve_written_type(written_type)?),
+            default: default.clone(),
+        });
     }
     Ok(parameters)
 }
 
 fn returns(written: &syntax::Returns) -> Result<Returns> {
     match written {
-        syntax::Returns::Value(written) => data_type(written).map(Returns::Value),
+        syntax::Returns::Value(written) => resolve_written_type(written).map(Returns::Value),
         syntax::Returns::Table(columns) => {
-            let fields = columns.iter().map(|(name, written)| Ok(Field::new(&name.text, data_type(written)?)));
+            let fields =
+                columns.iter().map(|(name, written)| Ok(Field::new(&name.text, resolve_written_type(written)?)));
             fields.collect::<Result<_>>().map(Returns::Table)
         }
     }

@@ -11,7 +11,7 @@ use lagline_engine::{DataType, Field};
 use lagline_planner::{FunctionBody, Parameter};
 use lagline_syntax::Statement;
 
-pub use define::{RULES, data_type};
+pub use define::RULES;
 pub use function::{Answer, FunctionCalls, Question};
 pub use handler::{Handlers, HostedCall};
 pub use overload::{Passed, positions, signature};

@@ -2,10 +2,9 @@
 
 use lagline_engine::functions::{CastKind, cast};
 use lagline_engine::{Code, DataType, Error, Expr, Result};
-use lagline_planner::{Namespace, Parameter, place, resolve_name};
+use lagline_planner::{Namespace, Parameter, place, resolve_name, resolve_written_type};
 use lagline_syntax::{self as syntax, Name, ObjectKind};
 
-use super::data_type;
 use crate::Account;
 use crate::catalog::{Catalog, ObjectId, does_not_exist};
 use crate::read::Reader;
@@ -17,7 +16,7 @@ pub type Passed<'a> = (Option<&'a str>, DataType);
 
 /// Lengths, precisions and scales make no difference to it.
 pub fn signature<'a>(types: impl IntoIterator<Item = &'a syntax::DataType>) -> Result<String> {
-    let names = types.into_iter().map(|written| Ok(data_type(written)?.name()));
+    let names = types.into_iter().map(|written| Ok(resolve_written_type(written)?.name()));
     Ok(names.collect::<Result<Vec<_>>>()?.join(", "))
 }
 

@@ -34,7 +34,7 @@ pub struct RunId(pub u64);
 impl RunId {
     /// The user's worksheet. It lasts as long as the account, and is idle between actions.
     pub const USER: RunId = RunId(0);
-    const NOBODY: RunId = RunId(u64::MAX);
+    pub const NOBODY: RunId = RunId(u64::MAX);
 }
 
 #[derive(Clone)]
@@ -235,4 +235,8 @@ impl Account {
             None => Err(Error::internal("An idle run was woken.")),
         }
     }
+}
+
+pub fn cancelled() -> Error {
+    Error::coded(lagline_engine::Code::new(604, "57014"), "SQL execution canceled")
 }

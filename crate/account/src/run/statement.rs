@@ -9,7 +9,6 @@ use lagline_syntax::{Identifier, Query, Statement, StatementKind};
 
 use super::{Flow, Frame, Listing, Note, Outcome, Output, Run, RunId};
 use crate::Account;
-use crate::api::NoticeKind;
 use crate::catalog::ObjectId;
 use crate::ingest::LoadEffect;
 use crate::journal::{LoggedStatement, QueryId};
@@ -30,6 +29,8 @@ pub struct Started {
     pub loads: Vec<LoadEffect>,
     /// Where its notices begin among the run's.
     pub first_note: usize,
+    /// What it has made on first mention itself, rather than through a statement within it.
+    pub mentioned: Vec<ObjectId>,
     /// What it has spent of the bound on scripts. Only the outermost statement counts.
     pub cost: u32,
 }
@@ -83,6 +84,7 @@ impl Account {
             consumed: Offsets::new(),
             loads: Vec::new(),
             first_note: run.notes.len(),
+            mentioned: Vec::new(),
         });
         self.attempt_statement(run)
     }
@@ -171,10 +173,8 @@ impl Account {
             }
             Err(error) => {
                 run.session.remember(started.id, None);
-                let notes = run.notes.split_off(started.first_note.min(run.notes.len()));
-                for note in notes.iter().rev().filter(|note| note.kind == NoticeKind::Created) {
-                    note.object.into_iter().for_each(|id| self.retract_implicit(id));
-                }
+                run.notes.truncate(started.first_note);
+                started.mentioned.iter().rev().for_each(|&id| self.retract_implicit(id));
                 Err(error.at(place(started.statement.span())))
             }
         }

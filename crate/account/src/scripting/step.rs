@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use lagline_engine::functions::{self, CastKind};
 use lagline_engine::{DataType, Error, Result, Span, Value};
-use lagline_planner::{Constant, place};
+use lagline_planner::{Constant, place, resolve_written_type};
 use lagline_syntax::{
     Assigned, Declaration, DeclarationKind, Expression, Identifier, Query, Sourced, Statement, StatementKind, Step,
     StepKind, Steps, ast,
@@ -14,7 +14,6 @@ use super::RETURNED;
 use super::exception::Declared;
 use super::interpreter::{Destination, LevelKind, Machine, Next};
 use super::locals::{Slot, converted};
-use crate::routine::data_type;
 use crate::run::Output;
 
 impl Machine<'_> {
@@ -50,9 +49,11 @@ impl Machine<'_> {
 
     pub(super) fn declare(&mut self, Declaration { name, kind }: &Declaration) -> Result<Next> {
         let slot = match kind {
-            DeclarationKind::Variable { data_type: written, value } => {
-                Slot::Value(self.initial_value(name, written.as_ref().map(data_type).transpose()?, value.as_ref())?)
-            }
+            DeclarationKind::Variable { data_type: written, value } => Slot::Value(self.initial_value(
+                name,
+                written.as_ref().map(resolve_written_type).transpose()?,
+                value.as_ref(),
+            )?),
             DeclarationKind::Cursor(rows) => Slot::Cursor(rows.into()),
             DeclarationKind::ResultSet(_) => Slot::ResultSet(None),
             DeclarationKind::Exception { code, message } => {

@@ -21,11 +21,9 @@ impl Account {
     pub(crate) fn create_stream(&mut self, run: &mut Run, create: &Create, object: Object) -> Result<ObjectId> {
         let stream = self.read(run, |reader| reader.define_stream(create, &object.properties))?;
 
-        for &id in stream.offset.keys().chain([&stream.source]) {
-            if self.catalog[id].kind != ObjectKind::DynamicTable {
-                self.catalog.edit(id).properties.set("CHANGE_TRACKING", true);
-                self.tables.entry(id).and_modify(|table| table.track_changes(true));
-            }
+        stream.offset.keys().for_each(|&table| self.start_tracking(table));
+        if !self.tables.contains_key(&stream.source) {
+            self.catalog.edit(stream.source).properties.set("CHANGE_TRACKING", true);
         }
         let id = self.catalog.add(object);
         self.add_stream(id, stream);

@@ -83,12 +83,8 @@ impl Reader<'_> {
         match versions.iter().find(|&(&table, &version)| !self.account.is_tracked_from(table, version)) {
             None => Ok(versions),
             Some((&table, _)) => {
-                let name = self.account.catalog[table].name();
-                let message = format!(
-                    "Change tracking is not enabled or has been missing for the time range requested on table '{name}'."
-                );
                 let hint = "It starts with CHANGE_TRACKING = TRUE, or with the table's first stream.";
-                Err(Error::snowflake(message).with_hint(hint).at(point.span))
+                Err(self.account.untracked(table).with_hint(hint).at(point.span))
             }
         }
     }
@@ -118,7 +114,7 @@ impl Reader<'_> {
     fn stream_named(&self, namespace: &Namespace, name: Option<&str>) -> Result<ObjectId> {
         let name = name.ok_or_else(|| Error::snowflake("The name of a stream must be given as a string."))?;
         let name = parse_name(name).map_err(|error| syntax_error(error).moved_to(0..0))?;
-        let id = self.account.catalog.find(namespace, ObjectKind::Stream, &name)?;
+        let id = self.account.catalog.find_for(self.session.owner, namespace, ObjectKind::Stream, &name)?;
         self.account.check_fresh(id).map(|()| id)
     }
 

@@ -3,6 +3,7 @@
 //! A [`Walker`] goes through the statements, first to learn which names each needs and makes. Then, in running order,
 //! it follows every column to the table that it comes from, and gathers facts from how it is used.
 
+mod code;
 mod expression;
 mod facts;
 mod functions;
@@ -23,7 +24,7 @@ use lagline_syntax::{ObjectKind, Parsed, Span, parse_script};
 use crate::Account;
 use crate::api::{MissingKind, MissingObject, Survey, SurveyedTable};
 use crate::catalog::spell_path;
-use crate::run::{check_length, locate_all};
+use crate::run::{RunId, check_length, locate_all};
 use walker::{Standing, Walker};
 
 /// The first round takes only the columns whose table is certain. The others let a column that was met late reach
@@ -35,6 +36,28 @@ const ROUNDS: usize = 3;
 struct Key {
     kind: ObjectKind,
     path: Vec<String>,
+}
+
+/// A database or schema that comes by another's contents, through CLONE, RENAME or SWAP.
+#[derive(Clone)]
+struct Copied {
+    to: Vec<String>,
+    from: Vec<String>,
+}
+
+impl Copied {
+    fn original_of(&self, key: &Key) -> Option<Key> {
+        Some(Key { path: [&self.from, key.path.strip_prefix(&self.to[..])?].concat(), ..*key })
+    }
+}
+
+/// A key, then those that its object may have had before each copy, the latest first.
+fn lineage(key: &Key, copies: &[Copied]) -> Vec<Key> {
+    let mut keys = vec![key.clone()];
+    for copy in copies.iter().rev() {
+        keys.extend(keys.last().and_then(|key| copy.original_of(key)));
+    }
+    keys
 }
 
 /// A statement, and the names in it.
@@ -54,11 +77,14 @@ struct Mentions {
     needs: Vec<(Key, Span)>,
     /// What the body of a task or procedure needs, once that runs.
     needs_later: Vec<(Key, Span)>,
+    /// Those of both kinds whose absence is sure to be a failure: outside any branch, loop or block with a handler.
+    sure_needs: Vec<Key>,
     /// What should come first if a script makes it, but is not missed otherwise.
     prefers: Vec<Key>,
     makes: Vec<Key>,
     makes_later: Vec<Key>,
     drops: Vec<Key>,
+    copies: Vec<Copied>,
     suspends: Vec<Key>,
     /// The tables whose rows or columns it changes.
     changes: Vec<Key>,
@@ -102,7 +128,7 @@ impl Account {
             ObjectKind::Procedure | ObjectKind::Function => {
                 self.catalog.of_kind(*kind).any(|id| self.catalog.path(id) == *path)
             }
-            _ => self.catalog.find_any(&Namespace::default(), *kind, path).is_ok(),
+            _ => self.catalog.find_any(RunId::USER, &Namespace::default(), *kind, path).is_ok(),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use lagline_planner::{Namespace, place};
 use lagline_syntax::{AlterAction, ObjectKind, StatementKind};
 
-use super::{Entry, Key, Mentions, sample};
+use super::{Copied, Entry, Key, Mentions, lineage, sample};
 use crate::Account;
 use crate::api::LoadStep;
 use crate::catalog::spell_path;
@@ -24,6 +24,8 @@ struct Scheduler<'a> {
     /// The entries that make or drop each object.
     definitions: &'a BTreeMap<&'a Key, Vec<usize>>,
     is_taken: Vec<bool>,
+    /// Those of the entries that have had their turn.
+    copies: Vec<Copied>,
     turns: Vec<Turn>,
     depth: usize,
 }
@@ -36,8 +38,15 @@ pub fn schedule(account: &Account, entries: &[Entry]) -> Vec<Turn> {
         }
     }
     let is_taken = vec![false; entries.len()];
-    let mut scheduler =
-        Scheduler { account, entries, definitions: &definitions, is_taken, turns: Vec::new(), depth: 0 };
+    let mut scheduler = Scheduler {
+        account,
+        entries,
+        definitions: &definitions,
+        is_taken,
+        copies: Vec::new(),
+        turns: Vec::new(),
+        depth: 0,
+    };
     (0..entries.len()).filter(|&index| entries[index].script.is_some()).for_each(|index| scheduler.take(index, None));
     scheduler.turns
 }
@@ -65,8 +74,13 @@ impl Scheduler<'_> {
         let is_stand_in =
             matches!(kind_of(&entries[index]), Some(StatementKind::Directive(_) | StatementKind::Alter(_)));
         let noted_in = entries[index].script.filter(|_| !is_stand_in);
-        let earlier = self.turns.len();
-        for (key, _) in &mentions.needs {
+        let (earlier, definitions) = (self.turns.len(), self.definitions);
+        // A script whose branch is not taken runs as it is written, so a mere chance of a need reorders nothing in it.
+        let must_precede = |key: &Key, of: &Mentions| {
+            let is_beside = |&maker: &usize| entries[maker].script == entries[index].script;
+            of.sure_needs.contains(key) || !definitions.get(key).is_some_and(|makers| makers.iter().any(is_beside))
+        };
+        for (key, _) in mentions.needs.iter().filter(|(key, _)| must_precede(key, mentions)) {
             match mentions.changes.contains(key) {
                 true => _ = self.define(key, noted_in),
                 false => self.supply(key, noted_in),
@@ -74,8 +88,10 @@ impl Scheduler<'_> {
         }
         if matches!(kind_of(&entries[index]), Some(StatementKind::Call(_) | StatementKind::ExecuteTask { .. })) {
             let called = |it: &&Entry| mentions.needs.iter().any(|(key, _)| it.mentions.makes.contains(key));
-            for (key, _) in entries.iter().filter(called).flat_map(|it| &it.mentions.needs_later) {
-                self.supply(key, noted_in);
+            for Entry { mentions, .. } in entries.iter().filter(called) {
+                for (key, _) in mentions.needs_later.iter().filter(|(key, _)| must_precede(key, mentions)) {
+                    self.supply(key, noted_in);
+                }
             }
         }
         if let (Some(AlterAction::Resume { .. }), [task]) = (task_action(&entries[index]), &mentions.prefers[..]) {
@@ -87,6 +103,7 @@ impl Scheduler<'_> {
         if self.turns[earlier..].iter().any(is_sample_table) && mentions.needs.iter().any(|it| sample::covers(&it.0)) {
             note = Some(note.map_or(sample::NOTE.into(), |note| format!("{note} {}", sample::NOTE)));
         }
+        self.copies.extend(mentions.copies.iter().cloned());
         self.turns.push((index, note));
     }
 
@@ -96,13 +113,10 @@ impl Scheduler<'_> {
         let entries = self.entries;
         let definitions = self.definitions.get(key)?;
         let makes = |&index: &usize| entries[index].mentions.makes.contains(key);
-        let is_made = |index: &usize| {
-            self.is_taken[*index] && (makes(index) || entries[*index].mentions.makes_later.contains(key))
-        };
-        if definitions.iter().any(is_made) {
+        let maker = definitions.iter().copied().find(makes)?;
+        if lineage(key, &self.copies).iter().any(|key| self.is_made(key)) {
             return None;
         }
-        let maker = definitions.iter().copied().find(makes).filter(|_| !self.account.has(key))?;
         for index in
             definitions.iter().copied().filter(|&index| index < maker && entries[index].mentions.drops.contains(key))
         {
@@ -114,6 +128,14 @@ impl Scheduler<'_> {
         );
         self.take(maker, (entries[maker].script == noted_in).then_some(note));
         Some(maker)
+    }
+
+    fn is_made(&self, key: &Key) -> bool {
+        let has_made = |&index: &usize| {
+            let Mentions { makes, makes_later, .. } = &self.entries[index].mentions;
+            self.is_taken[index] && (makes.contains(key) || makes_later.contains(key))
+        };
+        self.definitions.get(key).is_some_and(|definitions| definitions.iter().any(has_made)) || self.account.has(key)
     }
 
     /// Like [`Self::define`], and a table comes with the rows that it has when its own script first reads it.

@@ -2,19 +2,14 @@
 
 use lagline_planner::{Namespace, resolve_type};
 use lagline_syntax::{
-    self as syntax, Alter, AlterAction, Assigned, Assignment, Block, ConstraintKind, Create, DeclarationKind,
-    Definition, Identifier, LoopKind, MergeAction, Name, NameForm, ObjectKind, Property, RoutineBody, Rows, Span,
-    Stage, Statement, StatementKind, Step, StepKind, TableAction, Target, ValueKind, ast, parse_expression, parse_name,
-    parse_script,
+    self as syntax, Alter, AlterAction, Assignment, ConstraintKind, Create, Definition, Identifier, MergeAction, Name,
+    NameForm, ObjectKind, Property, Stage, Statement, StatementKind, TableAction, Target, ValueKind, ast, parse_name,
 };
 
 use super::Key;
 use super::expression::text_of;
 use super::relation::{Column, Relation, Scope, find, names_of};
 use super::walker::{Context, Standing, Walker};
-
-/// Code in a string may hold more code in a string.
-const DEEPEST_BODY: usize = 4;
 
 impl Walker<'_> {
     pub fn statement(&mut self, statement: &Statement) {
@@ -214,9 +209,7 @@ impl Walker<'_> {
         self.make(key.clone());
         if let Definition::Clone { source, .. } = &create.definition {
             self.need_named(create.kind, source);
-            if let (Some(source), true) = (self.key(create.kind, source), key.path.len() < 3) {
-                self.clones.push([key.path.clone(), source.path]);
-            }
+            self.key(create.kind, source).iter().for_each(|source| self.copy_contents(source, &key));
         }
         self.enter_container(&key);
         let (namespace, context) = (self.namespace.clone(), self.context);
@@ -351,9 +344,16 @@ impl Walker<'_> {
                         let new = self.table(&new);
                         self.tables[new].relation = self.tables[old].relation.clone();
                     }
+                    self.copy_contents(&key, &new);
                     self.make(new);
                 }
-                AlterAction::Swap(other) => self.need_named(alter.kind, other),
+                AlterAction::Swap(other) => {
+                    self.need_named(alter.kind, other);
+                    if let Some(other) = self.key(alter.kind, other) {
+                        self.copy_contents(&key, &other);
+                        self.copy_contents(&other, &key);
+                    }
+                }
                 AlterAction::AddAfter(names) => names.iter().for_each(|name| self.need_named(ObjectKind::Task, name)),
                 AlterAction::ModifyBody(body) => {
                     let context = self.context;
@@ -381,87 +381,6 @@ impl Walker<'_> {
             }
             TableAction::AddConstraint(constraint) => self.constrain(table, &constraint.kind),
             _ => {}
-        }
-    }
-
-    fn routine(&mut self, create: &Create, routine: &syntax::Routine) {
-        let is_foreign = create.options.iter().any(|option| match &option.value.kind {
-            ValueKind::Name(name) if option.name.text == "LANGUAGE" => self.parts(name).is_some_and(|it| it != ["SQL"]),
-            _ => false,
-        });
-        self.context.is_later |= create.kind == ObjectKind::Procedure;
-        match &routine.body {
-            Some(RoutineBody::Block(block)) => self.statement(block),
-            Some(RoutineBody::Text { text, span }) if !is_foreign => {
-                self.context.anchor.get_or_insert(*span);
-                let is_function = create.kind == ObjectKind::Function;
-                let parameters = routine.parameters.iter().filter(|_| is_function);
-                self.parameters =
-                    parameters.map(|it| self.declared(&it.name.text, resolve_type(&it.data_type.tree).ok())).collect();
-                match parse_expression(text) {
-                    Ok(expression) if is_function => _ = self.expression(&expression, &Scope::default()),
-                    _ => self.code(text, *span),
-                }
-                self.parameters.clear();
-            }
-            _ => {}
-        }
-    }
-
-    /// Statements in a string that stands at `span`.
-    fn code(&mut self, text: &str, span: Span) {
-        let context = self.context;
-        if context.bodies < DEEPEST_BODY {
-            self.context = Context { anchor: context.anchor.or(Some(span)), bodies: context.bodies + 1, ..context };
-            parse_script(text).iter().flat_map(|parsed| &parsed.statement).for_each(|it| self.statement(it));
-            self.context = context;
-        }
-    }
-
-    fn block(&mut self, block: &Block) {
-        block.declarations.iter().for_each(|declaration| self.declaration(&declaration.kind));
-        self.steps(&block.body);
-        block.handlers.iter().for_each(|handler| self.steps(&handler.body));
-    }
-
-    fn declaration(&mut self, declaration: &DeclarationKind) {
-        match declaration {
-            DeclarationKind::Variable { value: Some(value), .. } => _ = self.expression(value, &Scope::default()),
-            DeclarationKind::Cursor(Rows::Statement(statement)) | DeclarationKind::ResultSet(Some(statement)) => {
-                self.statement(statement);
-            }
-            _ => {}
-        }
-    }
-
-    fn steps(&mut self, steps: &[Step]) {
-        let scope = &Scope::default();
-        for step in steps {
-            match &step.kind {
-                StepKind::Sql(statement)
-                | StepKind::Assign { value: Assigned::Statement(statement), .. }
-                | StepKind::ReturnTable(Rows::Statement(statement)) => self.statement(statement),
-                StepKind::Assign { value: Assigned::Expression(value), .. } | StepKind::Return(Some(value)) => {
-                    self.expression(value, scope);
-                }
-                StepKind::Block(block) => self.block(block),
-                StepKind::SelectInto { query, .. } => _ = self.query(query, scope),
-                StepKind::Let(declaration) => self.declaration(&declaration.kind),
-                StepKind::Branch { branches, otherwise, .. } => {
-                    for (condition, steps) in branches {
-                        self.expression(condition, scope);
-                        self.steps(steps);
-                    }
-                    otherwise.iter().for_each(|steps| self.steps(steps));
-                }
-                StepKind::Loop(inner) => {
-                    if let LoopKind::Rows { rows: Rows::Statement(statement), .. } = &inner.kind {
-                        self.statement(statement);
-                    }
-                    self.steps(&inner.body);
-                }
-                _ => {}
-            }
         }
     }
 }

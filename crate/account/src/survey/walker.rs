@@ -8,10 +8,11 @@ use lagline_syntax::{Name, NameForm, ObjectKind, Parsed, Span, Variable, parse_n
 
 use super::facts::{Knowledge, Slot};
 use super::relation::{Column, Relation, Term};
-use super::{Entry, Key, Mentions};
+use super::{Copied, Entry, Key, Mentions, lineage};
 use crate::Account;
 use crate::api::ColumnInfo;
 use crate::catalog::Catalog;
+use crate::run::RunId;
 
 pub struct Walker<'a> {
     pub account: &'a Account,
@@ -22,8 +23,7 @@ pub struct Walker<'a> {
     indexes: BTreeMap<Key, usize>,
     /// Stages, sequences and file formats.
     pub other_missing: Vec<Key>,
-    /// The paths of databases and schemas, each with that of which it is a clone.
-    pub clones: Vec<[Vec<String>; 2]>,
+    copies: Vec<Copied>,
     pub knowledge: Knowledge,
     pub joins: Vec<Join>,
     /// Values of one kind that are not copies of each other.
@@ -46,6 +46,8 @@ pub struct Walker<'a> {
 pub struct Context {
     /// In a task or procedure, which runs later.
     pub is_later: bool,
+    /// In a branch, a loop or a block with a handler, where a missing object need not fail the script.
+    pub is_conditional: bool,
     /// In the definition of something that goes on reading.
     pub is_lasting: bool,
     /// In a MERGE's condition, where the source must not repeat a key.
@@ -115,7 +117,7 @@ impl<'a> Walker<'a> {
             tables: Vec::new(),
             indexes: BTreeMap::new(),
             other_missing: Vec::new(),
-            clones: Vec::new(),
+            copies: Vec::new(),
             knowledge: Knowledge::default(),
             joins: Vec::new(),
             alike: Vec::new(),
@@ -181,9 +183,12 @@ impl<'a> Walker<'a> {
 
     pub fn need(&mut self, key: Key, span: Span) {
         let can_be_stubbed = matches!(key.kind, ObjectKind::Stage | ObjectKind::Sequence | ObjectKind::FileFormat);
-        if can_be_stubbed && !self.made.contains(&key) && !self.other_missing.contains(&key) && !self.account.has(&key)
-        {
+        let is_there = |key: &Key| self.made.contains(key) || self.account.has(key);
+        if can_be_stubbed && !self.other_missing.contains(&key) && !lineage(&key, &self.copies).iter().any(is_there) {
             self.other_missing.push(key.clone());
+        }
+        if !self.context.is_conditional && !self.mentions.sure_needs.contains(&key) {
+            self.mentions.sure_needs.push(key.clone());
         }
         let needs = if self.context.is_later { &mut self.mentions.needs_later } else { &mut self.mentions.needs };
         if !needs.iter().any(|(known, _)| *known == key) {
@@ -200,6 +205,15 @@ impl<'a> Walker<'a> {
         if self.context.is_later { &mut self.mentions.makes_later } else { &mut self.mentions.makes }.push(key);
     }
 
+    /// What is in the database or schema `from` will be found in `to`.
+    pub fn copy_contents(&mut self, from: &Key, to: &Key) {
+        if matches!(to.kind, ObjectKind::Database | ObjectKind::Schema) {
+            let copy = Copied { to: to.path.clone(), from: from.path.clone() };
+            self.copies.push(copy.clone());
+            self.mentions.copies.push(copy);
+        }
+    }
+
     /// The index of a table that the statement needs.
     pub fn need_table(&mut self, name: &Name) -> usize {
         let Some(key) = self.key(ObjectKind::Table, name) else { return self.opaque() };
@@ -212,14 +226,13 @@ impl<'a> Walker<'a> {
         if let Some(&index) = self.indexes.get(key) {
             return index;
         }
-        if let Some([copy, source]) = self.clones.iter().find(|[copy, _]| key.path.starts_with(copy))
+        if let Some(original) = self.copies.iter().find_map(|copy| copy.original_of(key))
             && !self.made.contains(key)
         {
-            let original = Key { path: [source, &key.path[copy.len()..]].concat(), ..*key };
-            let clones = self.clones.clone();
-            self.clones.retain(|[copy, _]| !key.path.starts_with(copy));
+            let copies = self.copies.clone();
+            self.copies.retain(|copy| !key.path.starts_with(&copy.to));
             let index = self.table(&original);
-            self.clones = clones;
+            self.copies = copies;
             return index;
         }
         let (account, index) = (self.account, self.opaque());
@@ -227,7 +240,7 @@ impl<'a> Walker<'a> {
         self.indexes.insert(key.clone(), index);
         let is_built_in =
             matches!(&*key.path[0], "SNOWFLAKE" | "SNOWFLAKE_SAMPLE_DATA") || key.path[1] == "INFORMATION_SCHEMA";
-        match account.catalog.find_any(&Namespace::default(), ObjectKind::Table, &key.path) {
+        match account.catalog.find_any(RunId::USER, &Namespace::default(), ObjectKind::Table, &key.path) {
             Ok(id) => {
                 let fields = account.fields_of(id).unwrap_or_default();
                 let columns = fields.iter().map(|field| self.declared(&field.name, Some(field.data_type))).collect();

@@ -134,7 +134,7 @@ impl Account {
         let mut alone = Table::new(declared_fields(std::slice::from_ref(definition))?);
         self.define_column(run, &mut alone, 0, definition)?;
         let column = alone.columns.remove(0);
-        let value = self.read(run, |reader| match reader.bind_default(&column, reader.namespace())? {
+        let value = self.read(run, |reader| match reader.bind_default(&column)? {
             Some(default) if default.volatility() == Volatility::Immutable => {
                 Ok(reader.evaluate_over(&default, &Batch::new(Vec::new(), 1))?.value(0))
             }
@@ -163,7 +163,7 @@ impl Reader<'_> {
                 Some((_, values)) => values.clone(),
                 None => {
                     let null = Expr::literal(Value::Null, column.field.data_type);
-                    let default = self.bind_default(column, self.namespace())?.unwrap_or(null);
+                    let default = self.bind_default(column)?.unwrap_or(null);
                     self.evaluate_over(&default, rows)?
                 }
             });
@@ -182,8 +182,9 @@ impl Reader<'_> {
                 .map_err(|error| error.at(place(data_type.span)))?,
             ColumnChange::SetNotNull(not_null) => column.not_null = *not_null,
             ColumnChange::SetDefault(default) => {
-                column.default = default.clone().map(ColumnDefault::Expression);
-                self.bind_default(column, self.namespace())?;
+                column.default =
+                    default.as_ref().map(|it| ColumnDefault::written(it, &self.account.catalog, self.namespace()));
+                self.bind_default(column)?;
             }
             ColumnChange::SetComment(comment) => column.comment = comment.clone(),
             ColumnChange::Unenforced { what } => self.note_unenforced(what, place(name.span)),

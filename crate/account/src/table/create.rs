@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use lagline_engine::functions::{CastKind, assign, cast};
 use lagline_engine::{Batch, DataType, Error, Expr, Field, Result};
-use lagline_planner::{PlannedQuery, bind_row_expression, place, plan_query, resolve_name, resolve_type};
+use lagline_planner::{PlannedQuery, bind_row_expression, place, plan_query, resolve_name, resolve_written_type};
 use lagline_syntax::{self as syntax, Create, Definition, ObjectKind};
 
 use super::{ColumnDefault, Constraint, ConstraintKind, References, Table};
@@ -152,14 +152,16 @@ impl Account {
         column.not_null = definition.not_null;
         column.comment = definition.comment.clone();
         column.default = definition.default.as_ref().map(|default| match *default {
-            syntax::ColumnDefault::Expression(ref expression) => ColumnDefault::Expression(expression.clone()),
+            syntax::ColumnDefault::Expression(ref expression) => {
+                ColumnDefault::written(expression, &self.catalog, &run.session.namespace)
+            }
             syntax::ColumnDefault::Identity { start, increment } => {
                 ColumnDefault::Identity(self.add_identity(Sequence::new(start, increment)))
             }
         });
         self.read(run, |reader| {
             definition.governance.iter().for_each(|it| reader.note_unenforced(&it.name.text, place(it.span())));
-            reader.bind_default(column, reader.namespace()).map(drop).map_err(|error| error.at(span))
+            reader.bind_default(column).map(drop).map_err(|error| error.at(span))
         })
     }
 }
@@ -213,7 +215,7 @@ pub(super) fn declared_fields(columns: &[syntax::Column]) -> Result<Vec<Field>> 
 }
 
 fn declared_type(column: &syntax::Column) -> Result<Option<DataType>> {
-    column.data_type.as_ref().map(|it| resolve_type(&it.tree).map_err(|error| error.at(place(it.span)))).transpose()
+    column.data_type.as_ref().map(resolve_written_type).transpose()
 }
 
 /// The columns of a table or view made from a query, under an optional column list.

@@ -3,19 +3,16 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use lagline_engine::functions::assign;
-use lagline_engine::{Batch, Code, Column, DataType, Error, Expr, ExprKind, Result, RowId, Volatility};
-use lagline_planner::{
-    Namespace, Target, bind_row_expression, place, plan_delete, plan_insert, plan_multi_insert, plan_update,
-};
+use lagline_engine::{Batch, Code, Column, Error, Result, RowId};
+use lagline_planner::{Target, place, plan_delete, plan_insert, plan_multi_insert, plan_update};
 use lagline_syntax::{Delete, Insert, MultiInsert, Name, ObjectKind, Source, Update};
 
-use super::{ColumnDefault, TableColumn, Write};
+use super::Write;
 use crate::Account;
 use crate::catalog::ObjectId;
 use crate::ddl::ignoring_absence;
 use crate::ingest::LoadEffect;
-use crate::read::{External, Reader};
+use crate::read::Reader;
 use crate::run::{Flow, Output, Run};
 
 const READ_ONLY: Code = Code::new(2706, "23001");
@@ -153,27 +150,10 @@ impl Reader<'_> {
             }
         }
         let table = &account.tables[&id];
-        let namespace = account.catalog.namespace_of(id);
-        let bind = |column| self.bind_default(column, &namespace).map_err(|error| error.moved_to(0..0));
-        let defaults = table.columns.iter().map(bind).collect::<Result<_>>()?;
+        let bind = |column| self.bind_default(column).map_err(|error| error.moved_to(0..0));
+        let defaults = table.columns.iter().map(bind).collect();
         let source = self.add_input(self.latest(id), object.name(), table.fields());
         Ok(Target { source: source.source, name: source.name, fields: source.fields, defaults })
-    }
-
-    pub fn bind_default(&mut self, column: &TableColumn, namespace: &Namespace) -> Result<Option<Expr>> {
-        let default = match &column.default {
-            None => return Ok(None),
-            Some(ColumnDefault::Expression(it)) => bind_row_expression(it, &it.source, &[], namespace, self)?,
-            Some(ColumnDefault::Identity(sequence)) => {
-                let function = self.add_external(External::NextValue(*sequence));
-                Expr::new(
-                    ExprKind::External { function, volatility: Volatility::Random },
-                    Vec::new(),
-                    DataType::INTEGER,
-                )
-            }
-        };
-        assign(default, column.field.data_type).map(Some)
     }
 }
 

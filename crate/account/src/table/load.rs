@@ -35,7 +35,9 @@ impl Reader<'_> {
         for column in given {
             inputs[position_of(&column.name, &target.name, &target.fields)?].push(column);
         }
-        let columns = target.fields.iter().zip(target.defaults).zip(inputs).map(|((field, default), inputs)| {
+        let columns = target.fields.iter().zip(inputs).enumerate().map(|(index, (field, inputs))| {
+            let is_whole = inputs.iter().any(|input| input.absent.is_empty());
+            let default = if is_whole { None } else { Some(target.default_of(index)?) };
             self.whole_column(field, default, &inputs, rows)
                 .map_err(|it| failed_on_column(it, &target.name, &field.name))
         });

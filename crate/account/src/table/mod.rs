@@ -2,10 +2,12 @@
 
 mod alter;
 mod create;
+mod default;
 mod dml;
 mod load;
 mod merge;
 mod retention;
+mod tracking;
 mod write;
 
 use lagline_engine::{Code, Column, Error, Field, Result};
@@ -46,7 +48,11 @@ pub struct TableColumn {
 
 #[derive(Clone)]
 pub enum ColumnDefault {
-    Expression(Expression),
+    Expression {
+        expression: Expression,
+        /// The schema and the database in which its names are looked up: the session's, which need not be the table's.
+        written_in: Vec<ObjectId>,
+    },
     /// A sequence that has no name.
     Identity(ObjectId),
 }

@@ -102,6 +102,14 @@ impl Table {
         rows
     }
 
+    /// For a plain copy of a dynamic table, whose next ids could meet those that its operators gave.
+    pub fn renumber_rows(&mut self, now: i64) -> Result<()> {
+        let rows = self.storage.snapshot(self.storage.version(), &self.all_columns(), false)?;
+        self.storage = lagline_storage::Table::new(self.storage.types().to_vec());
+        let rows = self.storage.with_new_ids(rows);
+        self.storage.commit(now, &[], rows).map(drop)
+    }
+
     /// Under a RELY primary key, a row that overwrites one with its key is that row, so only true differences flow on.
     fn keep_ids_by_trusted_key(&self, rows: &mut Batch) -> Result<()> {
         let Some(key) = self.primary_key().filter(|key| key.rely).map(|key| self.positions(key)) else { return Ok(()) };

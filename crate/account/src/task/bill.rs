@@ -37,7 +37,7 @@ impl Account {
     pub(super) fn bill_serverless(&mut self, task: ObjectId, credits: f64) {
         self.edit_task(task, |task| task.serverless_credits += credits);
         let (bill, start) = (&mut self.serverless_bill, self.now - self.now % HOUR);
-        let path = || self.catalog.path(task).into_iter().map(String::from).collect();
+        let path = || self.catalog.path(task).into();
         bill.credits += credits;
         bill.hours
             .entry((start, task))

@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use lagline_engine::{Error, Result};
 use lagline_planner::{place, resolve_name, syntax_error};
-use lagline_syntax::{self as syntax, AlterAction, Create, Name, ObjectKind, Property, ValueKind, parse_name};
+use lagline_syntax::{
+    self as syntax, AlterAction, Create, Name, ObjectKind, Property, ValueKind, parse_name, same_tokens,
+};
 
 use super::schedule::Schedule;
 use super::{Definition, Suspension, Task};
@@ -100,10 +102,13 @@ impl Account {
     }
 
     /// A child that loses its last parent becomes a root, and a suspended one.
-    fn set_definition(&mut self, id: ObjectId, definition: Definition) {
+    fn set_definition(&mut self, id: ObjectId, mut definition: Definition) {
         if definition.is_root() && !self.tasks[&id].definition.is_root() {
             self.suspend_task(id, Suspension::BecameRoot);
         }
+        let old = &self.tasks[&id].definition;
+        let is_same_body = same_tokens(definition.body.text(), old.body.text());
+        definition.rewritten_at = if is_same_body { old.rewritten_at } else { Some(self.now) };
         self.edit_task(id, |task| (task.definition, task.footprints) = (Rc::new(definition), Default::default()));
     }
 
@@ -161,6 +166,7 @@ impl Reader<'_> {
             when: when.clone(),
             body: body.clone(),
             properties: Properties::default(),
+            rewritten_at: None,
             schedule: None,
         };
         self.add_predecessors(&mut definition, object.place.parent, after)?;

@@ -6,7 +6,7 @@ use lagline_engine::{Code, Error, Result};
 
 use super::Task;
 use crate::Account;
-use crate::catalog::ObjectId;
+use crate::catalog::{ObjectId, reach};
 
 const GRAPH_IS_STARTED: Code = Code::new(91_421, "22000");
 const MAX_TASKS: usize = 1000;
@@ -30,7 +30,7 @@ impl Account {
 
     /// The roots above some tasks, which may be among them.
     pub(crate) fn roots_of(&self, tasks: impl IntoIterator<Item = ObjectId>) -> Vec<ObjectId> {
-        let above = reach(tasks, |id| self.tasks[&id].definition.parents().collect());
+        let above = reach(tasks, |id| self.tasks[&id].definition.parents());
         above.into_iter().filter(|id| self.tasks[id].definition.is_root()).collect()
     }
 
@@ -107,18 +107,4 @@ impl Account {
         }
         self.check_editable(new.parents())
     }
-}
-
-/// All that following `next` leads to, with the starting points.
-fn reach(
-    from: impl IntoIterator<Item = ObjectId>,
-    mut next: impl FnMut(ObjectId) -> Vec<ObjectId>,
-) -> BTreeSet<ObjectId> {
-    let (mut found, mut unvisited) = (BTreeSet::new(), Vec::from_iter(from));
-    while let Some(id) = unvisited.pop() {
-        if found.insert(id) {
-            unvisited.extend(next(id));
-        }
-    }
-    found
 }

@@ -83,6 +83,8 @@ pub struct Definition {
     pub finalizes: Option<ObjectId>,
     pub when: Option<Expression>,
     pub body: Rc<Statement>,
+    /// When this body took the place of another.
+    pub rewritten_at: Option<i64>,
     pub properties: Properties,
     schedule: Option<Rc<Schedule>>,
 }

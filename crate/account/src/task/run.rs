@@ -20,7 +20,6 @@ use crate::read::Reader;
 use crate::run::{Flow, Frame, Outcome, Output, Run, RunId, Session};
 
 const TIMED_OUT: Code = Code::new(630, "57014");
-const CANCELLED: Code = Code::new(604, "57014");
 
 /// What a task's session knows about its run.
 #[derive(Clone)]
@@ -29,7 +28,7 @@ pub struct TaskSession {
     /// The temporary objects that it made, which end with it.
     pub temporaries: Vec<ObjectId>,
     pub trail: Trail,
-    pub(super) definition: Rc<Definition>,
+    pub definition: Rc<Definition>,
     pub(super) attempt: Attempt,
     /// Their names and return values.
     pub(super) predecessors: Vec<(String, Option<Rc<str>>)>,
@@ -94,6 +93,7 @@ impl Account {
         let holds = reader.evaluate_over(&condition, &Batch::new(Vec::new(), 1))?.value(0) == Value::Boolean(true);
         let effects = reader.effects;
         let is_steady = condition.volatility() == Volatility::Immutable && !effects.reads_task_run;
+        self.note_empty_streams(&effects.found_empty);
         self.move_offsets(effects.found_empty);
         Ok(Verdict { holds, depends_on: if is_steady { effects.polled } else { Vec::new() } })
     }
@@ -179,11 +179,7 @@ impl Account {
             let message = format!(
                 "Statement reached its statement or warehouse timeout of {seconds} second(s) and was canceled."
             );
-            Some(if graph.cancelled {
-                Error::coded(CANCELLED, "SQL execution canceled")
-            } else {
-                Error::coded(TIMED_OUT, message)
-            })
+            Some(if graph.cancelled { crate::run::cancelled() } else { Error::coded(TIMED_OUT, message) })
         };
         if let Some(error) = self.graph_runs.values().find_map(reason) {
             self.abort_run(run, error);

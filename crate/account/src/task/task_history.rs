@@ -60,7 +60,9 @@ impl Account {
         for (level, parameter) in ["DATABASE_NAME", "SCHEMA_NAME", "TASK_NAME"].into_iter().enumerate() {
             let Some(given) = arguments.text(parameter)? else { continue };
             let folded = parse_name(&given).unwrap_or_default();
-            ids.retain(|&id| self.catalog.path(id).get(level).is_some_and(|&name| name == given || folded == [name]));
+            ids.retain(|&id| {
+                self.catalog.path(id).get(level).is_some_and(|name| *name == given || folded == [name.as_str()])
+            });
         }
         Ok(ids)
     }

@@ -17,6 +17,11 @@ pub trait Accumulator {
 
     fn value(&mut self, group: Group) -> Result<Value>;
 
+    /// How many rows the last call of `value` went through.
+    fn rows_read(&self) -> u64 {
+        0
+    }
+
     /// A shortcut to the value, where it is a number that is held in 64 bits.
     fn narrow_value(&self, _group: Group) -> Option<i64> {
         None

@@ -16,10 +16,11 @@ struct Collection {
     values: BTreeMap<(Group, Box<[u8]>), Value>,
     call: AggregateCall,
     finish: Finish,
+    rows_read: u64,
 }
 
 pub fn start(call: &AggregateCall, finish: Finish) -> Box<dyn Accumulator> {
-    Box::new(Collection { values: BTreeMap::new(), call: call.clone(), finish })
+    Box::new(Collection { values: BTreeMap::new(), call: call.clone(), finish, rows_read: 0 })
 }
 
 impl Accumulator for Collection {
@@ -37,7 +38,13 @@ impl Accumulator for Collection {
 
     fn value(&mut self, group: Group) -> Result<Value> {
         let values = self.values.range((group, Box::default())..(group + 1, Box::default())).map(|(_, value)| value);
+        self.rows_read = 0;
+        let values = values.inspect(|_| self.rows_read += 1);
         let mut seen = BTreeSet::new();
         (self.finish)(&self.call, &mut values.filter(|value| !self.call.distinct || seen.insert(sort_key_of(value))))
+    }
+
+    fn rows_read(&self) -> u64 {
+        self.rows_read
     }
 }

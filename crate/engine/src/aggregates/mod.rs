@@ -163,8 +163,4 @@ impl AggregateCall {
         // One that ranks rows holds them all, and sees to DISTINCT itself.
         if self.distinct && !self.needs_ids() { distinct::wrap(accumulator) } else { accumulator }
     }
-
-    pub(crate) fn expressions(&self) -> impl Iterator<Item = &Expr> {
-        self.arguments.iter().chain(self.order.iter().map(|key| &key.expr))
-    }
 }

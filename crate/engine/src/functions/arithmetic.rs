@@ -61,7 +61,7 @@ static NEGATE: Function = Function::resolved(&["NEGATE"], &[Numeric], first_type
 
 /// For a function whose result is of its first argument's type.
 #[expect(clippy::ptr_arg, reason = "the signature of a resolver")]
-pub(super) fn first_type(arguments: &mut Vec<Expr>) -> Result<DataType> {
+pub(crate) fn first_type(arguments: &mut Vec<Expr>) -> Result<DataType> {
     Ok(arguments[0].data_type)
 }
 

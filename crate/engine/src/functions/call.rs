@@ -31,11 +31,15 @@ impl<'a> Call<'a, '_> {
         if index < self.values.len() { self.text(index) } else { Ok(default) }
     }
 
-    /// What is sought in the first argument: a pattern, or a set of characters, which is a blank if left out.
-    /// Such a search can take as long as the product of the two lengths.
     pub fn sought(&self) -> Result<&'a str> {
+        self.sought_or(" ")
+    }
+
+    /// What is sought in the first argument: a pattern, or a set of characters.
+    /// Such a search can take as long as the product of the two lengths.
+    pub fn sought_or(&self, default: &'a str) -> Result<&'a str> {
         const MAX_BYTE_PAIRS: u64 = 2_000_000_000;
-        let sought = self.text_or(1, " ")?;
+        let sought = self.text_or(1, default)?;
         if self.text(0)?.len() as u64 * sought.len() as u64 > MAX_BYTE_PAIRS {
             let name = self.name();
             return Err(Error::limit(format!(

@@ -137,7 +137,7 @@ pub(crate) fn invalid_types(name: &str, types: &[DataType]) -> Error {
     Error::snowflake(format!("Invalid argument types for function '{name}': ({})", types.join(", ")))
 }
 
-/// A first name belongs to one entry only.
+/// Where two entries share a first name, their arguments tell the calls apart.
 impl PartialEq for Function {
     fn eq(&self, other: &Function) -> bool {
         self.name() == other.name()

@@ -32,6 +32,7 @@ mod units;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use arithmetic::first_type;
 pub(crate) use call::Call;
 pub use coercion::{CastKind, assign, cast, common_type, comparable, unify, unify_for_comparison};
 pub use conditional::case;

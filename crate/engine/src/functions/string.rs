@@ -160,7 +160,7 @@ fn repeat(text: &str, times: i64) -> Result<Value> {
 }
 
 fn capitalize(call: &mut Call) -> Result<Value> {
-    let delimiters = call.text_or(1, " \t\n\r\x0b\x0c!?@\"^#$&~_,.:;+-*%/|\\[](){}<>")?;
+    let delimiters = call.sought_or(" \t\n\r\x0b\x0c!?@\"^#$&~_,.:;+-*%/|\\[](){}<>")?;
     let mut result = String::new();
     let mut starts_word = true;
     for character in call.text(0)?.chars() {

@@ -7,7 +7,7 @@ use crate::{Error, aggregates, windows};
 const MIN_LENGTH: usize = 4;
 
 /// Snowflake's own functions that are one edit from one of ours.
-const LOOK_ALIKES: &[&str] = &["REGR_SXX", "REGR_SXY", "REGR_SYY", "TO_FILE", "CURRENT_SCHEMAS", "IS_ROLE"];
+const LOOK_ALIKES: &[&str] = &["TO_FILE", "CURRENT_SCHEMAS", "IS_ROLE"];
 
 /// The error for a function that is not in the registry.
 pub fn unknown(name: &str) -> Error {

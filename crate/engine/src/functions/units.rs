@@ -41,12 +41,7 @@ impl<'a> Units<'a> {
 
     /// How many units stand before the first `needle`.
     pub fn find(self, needle: &[u8]) -> Option<i64> {
-        let offset = match (str::from_utf8(self.bytes), str::from_utf8(needle)) {
-            (Ok(text), Ok(needle)) => text.find(needle),
-            _ if needle.is_empty() => Some(0),
-            _ => self.bytes.windows(needle.len()).position(|window| window == needle),
-        };
-        offset.map(|offset| self.like(&self.bytes[..offset]).count())
+        memchr::memmem::find(self.bytes, needle).map(|offset| self.like(&self.bytes[..offset]).count())
     }
 
     fn offset(self, count: i64) -> usize {

@@ -7,7 +7,7 @@ use super::recursive::{Recursive, Round, WorkingTable};
 use super::{Lifetime, Mode, Operator, OperatorReport, Stage};
 use super::{aggregate, filter, first, flatten, join, moving_filter, project, sort, source, subquery, union, window};
 use crate::explain::Description;
-use crate::plan::{AggregateCall, Node, WindowCall};
+use crate::plan::{AggregateCall, Node};
 use crate::windows::Window;
 use crate::{Batch, Error, Expr, Plan, Result, Volatility};
 
@@ -86,22 +86,11 @@ fn needs_input_ids(node: &Node, mode: Mode) -> bool {
 /// Only a filter and a projection remember what an expression gave. Elsewhere a deleted row is evaluated again, and
 /// must give what it gave when it was inserted.
 fn check_maintainable(node: &Node) -> Result<()> {
-    let expressions: Vec<&Expr> = match node {
+    let expressions = match node {
         Node::Scan { .. } | Node::Generate { .. } | Node::UnionAll => Vec::new(),
         Node::Filter { .. } | Node::Project { .. } => Vec::new(),
-        Node::Values { rows } => rows.iter().flatten().collect(),
-        Node::Join { keys, residual, .. } => {
-            keys.iter().flat_map(|key| [&key.left, &key.right]).chain(residual).collect()
-        }
-        Node::Aggregate { keys, calls } => {
-            keys.iter().chain(calls.iter().flat_map(AggregateCall::expressions)).collect()
-        }
-        Node::Window { partition, order, calls } => {
-            let keys = partition.iter().chain(order.iter().map(|key| &key.expr));
-            keys.chain(calls.iter().flat_map(WindowCall::expressions)).collect()
-        }
-        Node::First { partition, order } => partition.iter().chain(order.iter().map(|key| &key.expr)).collect(),
-        Node::Flatten(flatten) => vec![&flatten.input],
+        Node::Values { .. } | Node::Join { .. } | Node::Aggregate { .. } => node.expressions(),
+        Node::Window { .. } | Node::First { .. } | Node::Flatten(_) => node.expressions(),
         _ => return Err(Error::unsupported(format!("Tracking changes through the operator '{}'", node.name()))),
     };
     match expressions.into_iter().find(|&expr| varies([expr])) {

@@ -78,6 +78,7 @@ fn slide(
                     ranges.for_each(|rows| accumulator.update(&input, &members[rows], sign));
                 }
                 (held, value) = (frame, accumulator.value(0)?);
+                context.spend(accumulator.rows_read())?;
             }
             results.push(&value)?;
         }

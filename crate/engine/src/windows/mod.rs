@@ -82,12 +82,3 @@ impl Frame {
         matches!(self, Frame::Range { start, end } if !has_offset(start) && !has_offset(end))
     }
 }
-
-impl WindowCall {
-    pub(crate) fn expressions(&self) -> Vec<&Expr> {
-        match &self.function {
-            WindowFunction::Aggregate(call) => call.expressions().collect(),
-            WindowFunction::Positional { arguments, .. } => arguments.iter().collect(),
-        }
-    }
-}

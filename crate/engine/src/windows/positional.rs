@@ -7,7 +7,7 @@ use super::frame::{Frames, Sorted};
 use crate::aggregates::constant;
 use crate::decimal::division_by_zero;
 use crate::functions::Parameter::{self, Any, Boolean, Integer, Numeric};
-use crate::functions::{self, CastKind, Signature};
+use crate::functions::{self, CastKind, Signature, first_type};
 use crate::{Column, ColumnBuilder, DataType, Decimal, Error, Expr, Result, Value};
 
 const RANK: DataType = DataType::number(18, 0);
@@ -126,11 +126,6 @@ fn positive(name: &str, argument: &mut Expr) -> Result<()> {
         Some(1..) => Ok(()),
         _ => Err(Error::snowflake(format!("This argument of {name} must be a positive integer.")).at(argument.span)),
     }
-}
-
-#[expect(clippy::ptr_arg, reason = "the signature of a resolver")]
-fn first_type(arguments: &mut Vec<Expr>) -> Result<DataType> {
-    Ok(arguments[0].data_type)
 }
 
 fn nth_type(arguments: &mut Vec<Expr>) -> Result<DataType> {

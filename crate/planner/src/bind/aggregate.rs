@@ -1,5 +1,7 @@
 //! GROUP BY and DISTINCT. Grouping sets are a union of one aggregate for each set.
 
+use std::ops::Range;
+
 use lagline_engine::plan::{AggregateCall, Node};
 use lagline_engine::{Code, DataType, Error, Expr, Result, Span, Value, aggregates, functions};
 use lagline_syntax::ast;
@@ -7,7 +9,7 @@ use lagline_syntax::ast;
 use super::deferred::{is_aggregate, is_window};
 use super::query::at_position;
 use super::{Binder, Column, Relation, Scope, check_width, refuse_present};
-use crate::predicate::null;
+use crate::predicate::{null, operator};
 use crate::tree::{ColumnSet, Slot, Tree, column_id};
 use crate::verdict::Construct;
 
@@ -57,9 +59,25 @@ impl Grouping {
         if column_id(expr).is_some_and(|id| input.contains(&id)) {
             return Err(self.not_grouped(expr, scope).at(expr.span));
         }
+        while let Some((position, links)) = self.longest_key_in_chain(expr) {
+            expr.arguments.splice(links, [slots[position].read().at(expr.span)]);
+        }
         // A literal stays one, since a function may have been typed by its value.
         let mut parts = expr.arguments.iter_mut().filter(|part| part.as_literal().is_none());
         parts.try_for_each(|part| self.regroup(part, slots, input, scope))
+    }
+
+    /// A chain of `||`, AND or OR is one call, so a key that it extends is a run of its arguments.
+    fn longest_key_in_chain(&self, chain: &Expr) -> Option<(usize, Range<usize>)> {
+        let name = operator(chain).filter(|&name| matches!(name, "CONCAT" | "AND" | "OR"))?;
+        let keys = self.keys.iter().enumerate().filter(|(_, key)| operator(key) == Some(name));
+        let runs = keys.filter_map(|(position, key)| {
+            let length = key.arguments.len();
+            let start = chain.arguments.windows(length).position(|run| run == key.arguments)?;
+            // `||` takes in only the chain on its left.
+            (start == 0 || name != "CONCAT").then_some((position, start..start + length))
+        });
+        runs.max_by_key(|(_, links)| links.len())
     }
 
     fn not_grouped(&self, expr: &Expr, scope: &Scope) -> Error {

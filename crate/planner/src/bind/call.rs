@@ -18,6 +18,7 @@ const REPEAT_FIRST_ARGUMENT: &[&str] = &["DECODE", "NULLIF", "NULLIFZERO"];
 const ROUND_PARAMETERS: &[&str] = &["EXPR", "SCALE", "ROUNDING_MODE"];
 
 /// A call of an aggregate or a window function.
+#[derive(Clone)]
 pub struct Call {
     pub name: String,
     pub arguments: Vec<Expr>,

@@ -46,6 +46,15 @@ impl<'a> Ctes<'a> {
     }
 }
 
+impl Scope<'_> {
+    pub(super) fn has_cte(&self, name: &str) -> bool {
+        std::iter::successors(self.ctes, |ctes| ctes.scope.ctes).any(|ctes| {
+            ctes.working.is_some_and(|working| working.name == name)
+                || ctes.definitions.iter().any(|cte| fold(&cte.alias.name) == name)
+        })
+    }
+}
+
 impl Binder<'_> {
     /// The nearest CTE called `name`, if there is one.
     pub(super) fn cte(&mut self, name: &str, span: Span, scope: &Scope) -> Result<Option<Relation>> {

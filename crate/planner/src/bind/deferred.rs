@@ -8,7 +8,7 @@ use lagline_engine::{Error, Expr, ExprKind, Result, Span, Volatility, functions}
 
 use super::{Binder, Scope, TREE_HEIGHT_MAX, check_height, too_deep};
 use crate::predicate::{conjuncts, operator};
-use crate::tree::{ColumnSet, Slot, Tree, column_id, columns_of, expressions};
+use crate::tree::{ColumnSet, Slot, Tree, column_id, columns_of};
 
 /// The waiting operators of one SELECT, each a tree without its first input, and each after those that it reads.
 /// An `Aggregate` holds either one call, or as its keys the arguments of one GROUPING.
@@ -143,7 +143,7 @@ fn defines_any(operator: &Tree, columns: &ColumnSet) -> bool {
 
 /// Gives a waiting operator its first input. Projections that do not read each other become one.
 fn stack(mut operator: Tree, mut input: Tree) -> Tree {
-    let independent = !defines_any(&input, &columns_of(expressions(&operator.node)));
+    let independent = !defines_any(&input, &columns_of(operator.node.expressions()));
     if let (Node::Project { expressions: added }, Node::Project { expressions }, true) =
         (&mut operator.node, &mut input.node, independent)
     {
@@ -165,7 +165,7 @@ fn misplaced(what: &str, span: Span) -> Error {
 impl Binder<'_> {
     /// The column of a waiting aggregate or window call. Equal calls share one.
     pub(super) fn defer_call(&mut self, node: Node, slot: Slot, span: Span, scope: &Scope) -> Expr {
-        let steady = expressions(&node).iter().all(|expr| expr.volatility() != Volatility::Random);
+        let steady = node.expressions().iter().all(|expr| expr.volatility() != Volatility::Random);
         let waiting = scope.deferred.0.borrow();
         let equal = waiting.iter().find(|operator| steady && operator.node == node).map(|operator| operator.defines[0]);
         drop(waiting);

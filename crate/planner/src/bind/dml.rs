@@ -2,12 +2,11 @@
 
 use lagline_engine::functions;
 use lagline_engine::plan::Node;
-use lagline_engine::{DataType, Error, Expr, Plan, Result, Span};
+use lagline_engine::{DataType, Error, Expr, Plan, Result};
 use lagline_syntax::{self as syntax, Identifier, ast};
 
 use super::name::unknown_column;
 use super::{Binder, Relation, Scope};
-use crate::predicate::null;
 use crate::{PlannedUpdate, Source, Target, place};
 
 const VALUES_ROWS_MAX: usize = 200_000;
@@ -197,12 +196,7 @@ pub fn full_row(values: Vec<impl Into<Option<Expr>>>, positions: &[usize], targe
 /// `value`, or else the column's default, in the column's type.
 fn assign(value: Option<Expr>, position: usize, target: &Target) -> Result<Expr> {
     let field = &target.fields[position];
-    let value = value.unwrap_or_else(|| {
-        let mut default = target.defaults.get(position).cloned().flatten().unwrap_or(null(field.data_type));
-        // Its spans are of the statement that made the table.
-        default.rewrite(&mut |part| part.span = Span::default());
-        default
-    });
+    let value = value.map_or_else(|| target.default_of(position), Ok)?;
     functions::assign(value, field.data_type).map_err(|mut error| {
         error.message = format!("{} for column {}", error.message, field.name);
         error

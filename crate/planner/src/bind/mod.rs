@@ -68,10 +68,7 @@ impl<'c> Binder<'c> {
     /// The optimised plan that computes `expressions` over `tree`.
     pub fn finish(&mut self, tree: Tree, expressions: Vec<Expr>) -> Result<Plan> {
         let (tree, outputs) = self.compute(tree, expressions);
-        check_height(&tree)?;
-        let tree = optimize::rearrange(tree)?;
-        check_height(&tree)?;
-        optimize::lower(tree, &outputs)
+        optimize::lower(rearranged(tree)?, &outputs)
     }
 
     pub fn skip_columns(&mut self, count: usize) {
@@ -143,7 +140,7 @@ impl<'c> Binder<'c> {
     fn copy_tree(&mut self, tree: &Tree) -> Result<Tree> {
         let mut total = 0;
         tree.walk(&mut |part| {
-            total += SIZE_OF_RELATION + crate::tree::expressions(&part.node).into_iter().map(size).sum::<usize>();
+            total += SIZE_OF_RELATION + part.node.expressions().into_iter().map(size).sum::<usize>();
         });
         self.spend(total)?;
         Ok(tree.clone())
@@ -165,6 +162,13 @@ fn within_height(expr: Expr) -> Result<Expr> {
 
 pub fn check_height(tree: &Tree) -> Result<()> {
     if tree.height > TREE_HEIGHT_MAX { Err(too_deep().at(tree.span)) } else { Ok(()) }
+}
+
+/// The optimiser recurses, and can add to a tree's height.
+pub fn rearranged(tree: Tree) -> Result<Tree> {
+    check_height(&tree)?;
+    let tree = optimize::rearrange(tree)?;
+    check_height(&tree).map(|()| tree)
 }
 
 fn check_width(clause: &str, columns: usize) -> Result<()> {

@@ -15,7 +15,10 @@ const BARE_FUNCTIONS: &[&str] =
 impl Binder<'_> {
     pub(super) fn name(&mut self, parts: &[String], span: Span, scope: &Scope) -> Result<Expr> {
         let Some((name, table)) = parts.split_last() else { return Err(Error::internal("A name has no parts.")) };
-        if let Some(position) = find_column(scope.parameters, table, name)? {
+        // `$1` counts columns, never parameters.
+        if let Some(position) = find_column(scope.parameters, table, name)?
+            && scope.parameters[position].name == *name
+        {
             return self.copy(&scope.parameters[position].expr);
         }
         for scope in std::iter::successors(Some(scope), |scope| scope.outer) {

@@ -8,7 +8,7 @@ use super::query::comparable_keys;
 use super::scope::Reach;
 use super::{Binder, Column, Deferred, Relation, Scope};
 use crate::predicate::null;
-use crate::tree::{ColumnSet, Tree, aggregate_expressions, columns_of};
+use crate::tree::{ColumnSet, Tree, columns_of};
 use crate::verdict::Construct;
 
 const PIVOT_VALUES_MAX: usize = 2_000;
@@ -39,10 +39,12 @@ impl Binder<'_> {
         let scope = &outer.inner(&deferred).over(&input.columns);
         let key = self.expression(key, scope)?;
         let name = self.object_name(&function.name, scope)?.join(".");
-        let call = self.call(function, name.clone(), scope.span_of(function), scope)?;
-        let call = self.aggregate_function(call)?;
+        let call = self.call(function, name, scope.span_of(function), scope)?;
+        let whole = self.aggregate_function(call.clone())?;
+        // Other values' rows are hidden as NULLs, which ANY_VALUE alone does not skip.
+        let name = if call.name == "ANY_VALUE" { "MIN" } else { &call.name };
         let default = default_on_null.as_ref().map(|default| self.constant(default, scope)).transpose()?;
-        let used = columns_of(aggregate_expressions(&call).into_iter().chain([&key]));
+        let used = columns_of(whole.expressions().into_iter().chain([&key]));
 
         let (mut calls, mut results) = (Vec::new(), Vec::new());
         for (mut heading, value) in self.pivot_values(value_source, &input.tree, &key, span, scope)? {
@@ -54,7 +56,7 @@ impl Binder<'_> {
             {
                 *argument = functions::case(vec![(chosen.clone(), self.copy(argument)?)], None)?;
             }
-            let conditional = aggregates::call(&name, arguments, call.distinct, call.order.clone(), span)?;
+            let conditional = aggregates::call(name, arguments, call.distinct, call.within_group.clone(), span)?;
             let slot = self.slot(conditional.data_type);
             calls.push((slot, conditional));
             let result = match default.clone() {

@@ -45,12 +45,20 @@ impl Binder<'_> {
         if let [ast::ObjectNamePart::Identifier(ast::Ident { value, quote_style: None, .. })] = &name.0[..]
             && value.starts_with('@')
         {
+            refuse_version(version.as_ref(), "a stage", span)?;
             return self.stage(value, args.iter().flat_map(|list| &list.args), span, scope);
         }
         let parts = self.object_name(name, scope)?;
+        match &parts[..] {
+            [name] if result_distance(name).is_some() => refuse_version(version.as_ref(), "a result", span)?,
+            [name] if scope.has_cte(name) => refuse_version(version.as_ref(), "a CTE", span)?,
+            _ => {}
+        }
         match args {
             None => self.named_table(&parts, span, scope),
-            Some(ast::TableFunctionArgs { args, settings: None }) if parts == [BOUNDARY] => self.boundary(args, scope),
+            Some(ast::TableFunctionArgs { args, settings: None }) if parts == [BOUNDARY] && version.is_none() => {
+                self.boundary(args, scope)
+            }
             Some(ast::TableFunctionArgs { args, settings: None }) if version.is_none() => {
                 self.table_function(name, args, left, scope)
             }
@@ -60,7 +68,7 @@ impl Binder<'_> {
 
     pub(super) fn named_table(&mut self, parts: &[String], span: Span, scope: &Scope) -> Result<Relation> {
         if let [name] = parts {
-            if let Some(distance) = name.strip_prefix('$').and_then(|number| number.parse().ok()) {
+            if let Some(distance) = result_distance(name) {
                 let source = self.catalog.previous_result(distance)?;
                 return Ok(self.scan(source, span));
             }
@@ -166,6 +174,17 @@ impl Binder<'_> {
             _ => Err(Error::coded(Code::SYNTAX, "A point in time is a TIMESTAMP, an OFFSET, a STATEMENT or a STREAM.")),
         }
     }
+}
+
+/// How many statements back `$1`, `$2` and so on look, after `->>`.
+fn result_distance(name: &str) -> Option<usize> {
+    name.strip_prefix('$')?.parse().ok()
+}
+
+fn refuse_version(version: Option<&Version>, subject: &str, span: Span) -> Result<()> {
+    let Some(_) = version else { return Ok(()) };
+    let error = Error::snowflake(format!("AT, BEFORE and CHANGES cannot be applied to {subject}."));
+    Err(error.with_hint("Write the clause after the name of a table or a view.").at(span))
 }
 
 pub fn dotted_name(name: &ast::Expr) -> Option<Vec<String>> {

@@ -2,7 +2,7 @@
 //! their rows in that one's place.
 
 use lagline_engine::functions::{self, CastKind};
-use lagline_engine::plan::{Flatten, Node};
+use lagline_engine::plan::{FLATTEN_COLUMNS, Flatten, Node};
 use lagline_engine::{DataType, Error, Expr, Result, Span, Value};
 use lagline_syntax::{ast, parse_name};
 
@@ -12,15 +12,6 @@ use super::{Binder, Column, Deferred, Relation, Scope, refuse_present};
 use crate::tree::Tree;
 use crate::verdict::Construct;
 use crate::{Argument, Routine, syntax_error};
-
-const FLATTEN_COLUMNS: [(&str, DataType); 6] = [
-    ("SEQ", DataType::INTEGER),
-    ("KEY", DataType::VARCHAR),
-    ("PATH", DataType::VARCHAR),
-    ("INDEX", DataType::INTEGER),
-    ("VALUE", DataType::Variant),
-    ("THIS", DataType::Variant),
-];
 
 impl Binder<'_> {
     /// `TABLE(call)`, or `TABLE('name')` with a string or a variable.

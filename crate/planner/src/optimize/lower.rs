@@ -3,7 +3,7 @@
 use lagline_engine::plan::{Node, SubqueryKind};
 use lagline_engine::{Error, Expr, ExprKind, Plan, Result, Span};
 
-use crate::tree::{ColumnId, ColumnSet, Slot, Tree, column_id, columns_of, expressions, expressions_mut};
+use crate::tree::{ColumnId, ColumnSet, Slot, Tree, column_id, columns_of};
 
 /// The plan whose columns are exactly `outputs`.
 pub fn lower(tree: Tree, outputs: &[Slot]) -> Result<Plan> {
@@ -73,7 +73,7 @@ fn is_idle(tree: &Tree) -> bool {
 
 fn lower_operator(tree: Tree, needed: &ColumnSet, parameters: &[ColumnId]) -> Result<Lowered> {
     let Tree { mut node, inputs, defines, span, .. } = tree;
-    let mut wanted = columns_of(expressions(&node));
+    let mut wanted = columns_of(node.expressions());
     if !matches!(node, Node::Aggregate { .. }) {
         wanted.extend(needed);
     }
@@ -96,7 +96,7 @@ fn lower_operator(tree: Tree, needed: &ColumnSet, parameters: &[ColumnId]) -> Re
         number(join.keys.iter_mut().map(|key| &mut key.left).chain([&mut join.left]).collect(), left, parameters)?;
         number(join.keys.iter_mut().map(|key| &mut key.right).chain([&mut join.right]).collect(), right, parameters)?;
     } else {
-        number(expressions_mut(&mut node), &layout, parameters)?;
+        number(node.expressions_mut(), &layout, parameters)?;
     }
     match &mut node {
         Node::Aggregate { .. } => layout.clear(),
@@ -131,9 +131,9 @@ fn lower_subquery(tree: Tree, needed: &ColumnSet, parameters: &[ColumnId]) -> Re
         return Err(Error::internal("A subquery needs two inputs."));
     };
     let correlated = inner.outer_columns();
-    let wanted = &(needed | &correlated) | &columns_of(expressions(&node));
+    let wanted = &(needed | &correlated) | &columns_of(node.expressions());
     let Lowered { plan: outer, mut layout } = lower_node(outer, &wanted, parameters)?;
-    number(expressions_mut(&mut node), &layout, parameters)?;
+    number(node.expressions_mut(), &layout, parameters)?;
 
     let mut inner_parameters = parameters.to_vec();
     if let Node::Subquery { arguments, .. } = &mut node {

@@ -5,7 +5,7 @@ use lagline_engine::{Expr, ExprKind, Result, Volatility, functions};
 
 use super::{first, joins};
 use crate::predicate::{conjuncts, equality_between, reads_only};
-use crate::tree::{ColumnSet, Tree, column_id, columns_of, expressions};
+use crate::tree::{ColumnSet, Tree, column_id, columns_of};
 
 /// Optimises `tree` and applies `predicates` to its output. An earlier predicate may guard a later one.
 pub fn push(mut tree: Tree, mut predicates: Vec<Expr>) -> Result<Tree> {
@@ -56,7 +56,7 @@ fn through(tree: Tree, predicates: Vec<Expr>) -> Result<Tree> {
 /// The predicate as each of the first inputs would have it, if it can pass this node.
 fn translate(tree: &Tree, predicate: &Expr) -> Option<Vec<Expr>> {
     // Filtering first would change which rows get which values of SEQ4() or of a seeded RANDOM().
-    if tree.inputs.is_empty() || expressions(&tree.node).into_iter().any(is_random) {
+    if tree.inputs.is_empty() || tree.node.expressions().into_iter().any(is_random) {
         return None;
     }
     let immutable = predicate.volatility() == Volatility::Immutable;

@@ -12,7 +12,7 @@ use lagline_engine::{Error, Plan, Span};
 
 pub(crate) use merge::{BoundClause, Effect};
 pub use merge::{BoundMerge, Repeat};
-pub use shape::{Shape, has_unique_key};
+pub use shape::{Shape, unique_key};
 
 /// What Snowflake would make of a query as it was written. Each verdict names the first construct responsible.
 #[derive(Clone, Debug, Default)]
@@ -27,8 +27,8 @@ pub struct Traits {
     /// The account must still check that the one source is a plain table.
     pub refused_in_materialized_view: Option<Error>,
     pub reads_clock: bool,
-    /// The output holds all the keys of a GROUP BY, or of `QUALIFY ROW_NUMBER() ... = 1`.
-    pub has_unique_key: bool,
+    /// Where the output holds all the keys of a GROUP BY, or of `QUALIFY ROW_NUMBER() ... = 1`.
+    pub unique_key: Option<Vec<usize>>,
 }
 
 /// Why AUTO chose FULL, as `refresh_mode_reason` says it.
@@ -152,15 +152,15 @@ impl Construct {
     }
 }
 
-pub fn judge(mut noted: Vec<Noted>, shape: Shape, has_unique_key: bool, plan: &Plan) -> Traits {
+pub fn judge(mut noted: Vec<Noted>, shape: Shape, unique_key: Option<Vec<usize>>, plan: &Plan) -> Traits {
     noted.sort_by_key(|noted| noted.span.start);
     Traits {
         refused_in_dynamic_table: noted.iter().find_map(dynamic_table::refusal),
         not_incremental: dynamic_table::obstacle(&noted, &shape, plan),
         complex: dynamic_table::complexity(&noted, &shape),
         refused_under_stream: view::refusal_under_stream(&noted),
-        refused_in_materialized_view: view::refusal_when_materialized(&noted, &shape, has_unique_key),
+        refused_in_materialized_view: view::refusal_when_materialized(&noted, &shape, unique_key.is_some()),
         reads_clock: noted.iter().any(|noted| matches!(noted.construct, Construct::Clock { .. })),
-        has_unique_key,
+        unique_key,
     }
 }

@@ -70,12 +70,14 @@ fn stateful_kind(tree: &Tree) -> Option<&'static str> {
     }
 }
 
-/// Whether `outputs` hold every key of the grouping, or of the `First`, that the optimised tree ends in.
-pub fn has_unique_key(mut tree: &Tree, outputs: &[Slot]) -> bool {
-    let mut shown: Vec<Expr> = outputs.iter().map(|slot| slot.read()).collect();
-    let definitions_shown = |shown: &[Expr], slots: &[Slot], definitions: &[Expr]| -> Vec<Expr> {
+/// Where `outputs` hold the keys of the grouping, or of the `First`, that the optimised tree ends in, if they hold all.
+pub fn unique_key(mut tree: &Tree, outputs: &[Slot]) -> Option<Vec<usize>> {
+    type Shown = Vec<(usize, Expr)>;
+    let mut shown: Shown = outputs.iter().map(|slot| slot.read()).enumerate().collect();
+    let definitions_shown = |shown: &Shown, slots: &[Slot], definitions: &[Expr]| -> Shown {
+        let position = |slot: &Slot| Some(shown.iter().find(|(_, expr)| *expr == slot.read())?.0);
         let pairs = slots.iter().zip(definitions);
-        pairs.filter(|(slot, _)| shown.contains(&slot.read())).map(|(_, definition)| definition.clone()).collect()
+        pairs.filter_map(|(slot, definition)| Some((position(slot)?, definition.clone()))).collect()
     };
     let keys = loop {
         match &tree.node {
@@ -92,10 +94,11 @@ pub fn has_unique_key(mut tree: &Tree, outputs: &[Slot]) -> bool {
                     [definitions_shown(&shown, key_slots, keys), definitions_shown(&shown, &slots, &values)].concat();
                 break keys;
             }
-            _ => return false,
+            _ => return None,
         }
         tree = &tree.inputs[0];
     };
-    !keys.is_empty()
-        && keys.iter().all(|key| shown.iter().any(|expr| expr == key || functions::comparable(expr.clone()) == *key))
+    let position =
+        |key: &Expr| Some(shown.iter().find(|(_, expr)| expr == key || functions::comparable(expr.clone()) == *key)?.0);
+    keys.iter().map(position).collect::<Option<_>>().filter(|_| !keys.is_empty())
 }

@@ -97,15 +97,15 @@ fn some_constructs_are_refused_in_every_mode() {
 #[test]
 fn a_unique_key_must_be_selected_whole() {
     for (sql, expected) in [
-        ("select k, label, sum(n) from a group by k, label", true),
-        ("select k, sum(n) from a group by k, label", false),
-        ("select doc, count(*) from a group by doc", true),
-        ("select k + 1, count(*) from a group by k", false),
-        ("select k, n from a qualify row_number() over (partition by k order by seen desc) = 1", true),
-        ("select n from a qualify row_number() over (partition by k order by seen desc) = 1", false),
-        ("select k from a", false),
+        ("select label, sum(n), k from a group by k, label", Some(vec![2, 0])),
+        ("select k, sum(n) from a group by k, label", None),
+        ("select doc, count(*) from a group by doc", Some(vec![0])),
+        ("select k + 1, count(*) from a group by k", None),
+        ("select n, k from a qualify row_number() over (partition by k order by seen desc) = 1", Some(vec![1])),
+        ("select n from a qualify row_number() over (partition by k order by seen desc) = 1", None),
+        ("select k from a", None),
     ] {
-        assert_eq!(plan(sql).traits.has_unique_key, expected, "{sql}");
+        assert_eq!(plan(sql).traits.unique_key, expected, "{sql}");
     }
 }
 

@@ -31,8 +31,7 @@ fn row_count(operands: &[Operand]) -> usize {
 
 /// The rows where any column among the operands is NULL.
 fn any_null(operands: &[Operand]) -> Option<NullBuffer> {
-    let columns = operands.iter().filter_map(Operand::as_column);
-    columns.fold(None, |nulls, column| NullBuffer::union(nulls.as_ref(), column.nulls()))
+    crate::keys::any_null(operands.iter().filter_map(Operand::as_column))
 }
 
 /// One loop for each shape, so that the compiler can vectorise it.
