@@ -1,9 +1,8 @@
 // A mutation fuzzer for whole scripts, in the wasm: as they are run, and as they are loaded with stand-ins.
 
-import assert from "node:assert/strict";
-import { createSimulator, SqlError } from "lagline";
 import { PASTED } from "../tests/pasted/scripts.mjs";
 import { SCENARIOS } from "./scenarios.mjs";
+import { survives } from "./survival.mjs";
 
 /** Days of guessed traffic take long. */
 const BRIEF = SCENARIOS.filter((script) => !/system\$wait\(.*(days|hours)/i.test(script));
@@ -26,31 +25,6 @@ function mutate(script, rarity, { below, pick }) {
     return below(6) ? tokens.join("") : pick(lines);
   };
   return lines.map((line) => (below(rarity) || /system\$wait/i.test(line) ? line : change(line))).join("\n");
-}
-
-function checkError(error) {
-  assert.notEqual(error?.kind, "internal", error?.message);
-  assert.ifError(error?.cause);
-}
-
-/** No statement gives an `internal` error, and what the script made can run and be looked at. */
-async function survives(script, run) {
-  const sim = await createSimulator({ record: false });
-  try {
-    const results = run(sim);
-    for (const { error, span, file } of results) {
-      checkError(error);
-      assert.ok(file || (span.start <= span.end && span.end <= script.length), "A span lies outside the script.");
-    }
-    sim.advance("2 minutes").events.forEach(({ error }) => checkError(error));
-    for (const { id } of sim.graph().nodes) sim.inspect(id);
-    sim.report();
-    sim.timeline();
-    return results.some(({ error }) => !error);
-  } catch (cause) {
-    if (cause instanceof SqlError && cause.kind !== "internal" && !cause.cause) return false;
-    throw new Error(`From ${script}`, { cause });
-  }
 }
 
 export function scenarios(random) {

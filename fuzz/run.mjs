@@ -16,7 +16,7 @@ const { values, positionals } = parseArgs({
 
 const FUZZ = join(root, "fuzz");
 const IN_RUST = readdirSync(join(FUZZ, "targets")).map((file) => basename(file, ".rs"));
-const IN_JAVASCRIPT = ["scenarios", "pastes", "saves", "links"];
+const IN_JAVASCRIPT = ["objects", "scenarios", "pastes", "saves", "links"];
 
 function seedsOf(target) {
   // A paragraph may lack its tables, but a scenario's opening does not. Both are cut to the longest input.

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import * as targets from "../../fuzz/targets.mjs";
 import { seeded } from "../differential/random.mjs";
 
-for (const [name, count] of Object.entries({ scenarios: 20, pastes: 20, saves: 40, links: 300 })) {
+for (const [name, count] of Object.entries({ objects: 40, scenarios: 20, pastes: 20, saves: 40, links: 300 })) {
   test(`mutated ${name} work, or are refused by name`, async () => {
     const random = seeded(1);
     let accepted = 0;

@@ -15,7 +15,8 @@ impl Account {
         let is_replacement = |source| source > id.max(table.definition.newest_object);
         let paths = table.compiled.sources.iter().map(|source| &source.path);
         let sources = paths.filter_map(|path| self.catalog.at(&self.catalog.place(ObjectKind::Table, path).ok()?));
-        let (source, task) = sources.filter(|source| !self.dynamic_tables.contains_key(source)).find_map(|source| {
+        let is_plain = |&source: &ObjectId| self.catalog[source].kind == ObjectKind::Table;
+        let (source, task) = sources.filter(is_plain).find_map(|source| {
             let mut statements = tasks.iter().flat_map(|(task, body)| body.iter().map(move |it| (*task, it)));
             let task = statements.find(|(_, statement)| replaces(statement, source));
             (task.is_some() || is_replacement(source)).then_some((source, task))
