@@ -37,7 +37,9 @@ function fuzzRust(target) {
   // In a fork, it goes on after a finding.
   const flags = ["-fork=1", "-ignore_crashes=1", "-timeout=20", `-max_total_time=${values.seconds}`, ...search];
   const options = { cwd: root, stdio: "inherit" };
-  return spawnSync("cargo", ["fuzz", "run", ...build, target, "--", ...flags], options).status === 0;
+  const { status } = spawnSync("cargo", ["fuzz", "run", ...build, target, "--", ...flags], options);
+  // Going on after a finding also hides it from the exit code.
+  return status === 0 && readdirSync(join(FUZZ, "artifacts", target)).length === 0;
 }
 
 async function fuzzJavaScript(target) {
@@ -62,5 +64,8 @@ for (const target of positionals.length ? positionals : known) {
   if (!known.includes(target)) fail(`There is no target "${target}". Choose from: ${known.join(", ")}.`);
   say(`Fuzzing: ${target}`);
   const isSound = IN_RUST.includes(target) ? fuzzRust(target) : await fuzzJavaScript(target);
-  if (!isSound) process.exitCode = 1;
+  if (!isSound) {
+    say(`${target} failed. Any findings are in fuzz/artifacts/${target}.`);
+    process.exitCode = 1;
+  }
 }

@@ -92,6 +92,16 @@ pub fn json(input: &[u8]) -> bool {
     }
     let Ok(value) = parse(&text) else { return false };
     let written = to_text(&value, &settings);
-    assert_eq!(to_text(&parse(&written).unwrap(), &settings), written);
+    let again = to_text(&parse(&written).unwrap(), &settings);
+    let [before, after] =
+        [&written, &again].map(|text| Vec::from_iter(text.split_inclusive([',', ':', '[', ']', '}'])));
+    let is_same = |(a, b): (&&str, &&str)| a == b || are_near_doubles(a, b);
+    assert!(before.len() == after.len() && before.iter().zip(&after).all(is_same), "{written} became {again}");
     true
+}
+
+/// A double is written with 16 digits, as on Snowflake, and it takes 17 to tell every two apart.
+fn are_near_doubles(one: &str, other: &str) -> bool {
+    let read = |text: &str| text.trim_end_matches([',', ']', '}']).parse().map(|it: f64| it.clamp(f64::MIN, f64::MAX));
+    one.contains('e') && matches!((read(one), read(other)), (Ok(a), Ok(b)) if (a - b).abs() <= a.abs() * 1e-15)
 }
