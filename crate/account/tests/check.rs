@@ -271,7 +271,7 @@ fn a_source_that_is_replaced_under_an_incremental_table() {
     after("0s", &(reader("refresh_mode = full") + &task("dbt", replace))).is_quiet(ReplacedSource);
     after("0s", &(reader("") + &task("dbt", "insert overwrite into src values (1, 2)"))).is_quiet(ReplacedSource);
     after("0s", &format!("{replace};{}", reader(""))).is_quiet(ReplacedSource);
-    after("0s", &(reader("") + "drop table src; create view src as select * from dst;")).is_quiet(ReplacedSource);
+    after("0s", &(reader("") + "drop table src; create view src as select 1 id, 2 v;")).is_quiet(ReplacedSource);
     let repointed = table("a", "", "select * from later").replacen("create", "create or alter", 1);
     after("0s", &(reader("") + "create table later like src;" + &repointed)).is_quiet(ReplacedSource);
 }
