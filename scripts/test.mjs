@@ -90,4 +90,8 @@ for (const { name, isSound, passed, seconds } of summary) {
   console.log(`${isSound ? "ok  " : "FAIL"} ${name.padEnd(14)}${count.padStart(12)}${`${seconds} s`.padStart(8)}`);
 }
 console.log(`${summary.reduce((sum, { passed }) => sum + passed, 0)} tests passed`);
-process.exitCode = summary.every(({ isSound }) => isSound) ? 0 : 1;
+const failed = summary.filter(({ isSound }) => !isSound).map(({ name }) => name);
+if (failed.length > 0) {
+  console.log(`FAILED: ${failed.join(", ")}`);
+  process.exitCode = 1;
+}
