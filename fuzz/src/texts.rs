@@ -84,7 +84,7 @@ fn load(options: &str, content: &[u8]) -> bool {
     copies.iter().filter_map(|copy| sandbox.run(&format!("copy into {copy} file_format = f"))).count() > 0
 }
 
-/// What was read and written reads again, and then writes the same.
+/// What was read and written reads again, and then writes the same, but for the rounding of doubles.
 pub fn json(input: &[u8]) -> bool {
     let (text, settings) = (String::from_utf8_lossy(input), Settings::default());
     for (document, range) in documents(&text, true) {
@@ -95,13 +95,14 @@ pub fn json(input: &[u8]) -> bool {
     let again = to_text(&parse(&written).unwrap(), &settings);
     let [before, after] =
         [&written, &again].map(|text| Vec::from_iter(text.split_inclusive([',', ':', '[', ']', '}'])));
-    let is_same = |(a, b): (&&str, &&str)| a == b || are_near_doubles(a, b);
+    let is_same = |(a, b): (&&str, &&str)| a == b || is_rewritten_double(a, b);
     assert!(before.len() == after.len() && before.iter().zip(&after).all(is_same), "{written} became {again}");
     true
 }
 
-/// A double is written with 16 digits, as on Snowflake, and it takes 17 to tell every two apart.
-fn are_near_doubles(one: &str, other: &str) -> bool {
-    let read = |text: &str| text.trim_end_matches([',', ']', '}']).parse().map(|it: f64| it.clamp(f64::MIN, f64::MAX));
-    one.contains('e') && matches!((read(one), read(other)), (Ok(a), Ok(b)) if (a - b).abs() <= a.abs() * 1e-15)
+/// A double is written with 16 digits, and the double nearest to those may be written with others.
+fn is_rewritten_double(before: &str, after: &str) -> bool {
+    let read = |text: &str| text.trim_end_matches([',', ']', '}']).parse::<f64>().ok();
+    let rewritten = read(before).and_then(|double| read(&format!("{double:.15e}")));
+    before.contains('e') && rewritten.is_some() && rewritten == read(after)
 }
