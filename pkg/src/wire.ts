@@ -234,6 +234,16 @@ waits: Waits | null, };
 
 export type InputChange = { name: string, inserted: number, deleted: number, };
 
+export type LoadPlan = { steps: Array<LoadStep>,
+/**
+ * Every plain table that the scripts create, or name without its existing.
+ */
+tables: Array<ScriptTable>, missing: Array<MissingObject>,
+/**
+ * SQL that stands in for all that is missing.
+ */
+stubs: string, };
+
 export type LoadStep = { "run": { script: number, start: number, end: number, note: string | null, } } | { "prepare": string };
 
 export type MissingKind = "table" | "stream" | "stage" | "sequence" | "fileFormat" | "rows";
@@ -370,6 +380,8 @@ credits: number, tables: Array<TableReport>, tasks: Array<TaskReport>, warehouse
  */
 export type RowPage = { columns: Array<ColumnInfo>, rows: Array<Array<string | null>>, offset: number, total: number, };
 
+export type ScriptTable = { name: string, exists: boolean, columns: Array<ColumnInfo>, };
+
 export type Severity = "error" | "warning";
 
 export type SourceChange = { name: string, time: number, };
@@ -381,18 +393,6 @@ export type StreamTrack = { name: string,
  * The row changes not yet consumed, from each time on.
  */
 backlog: Array<Point>, };
-
-export type Survey = { steps: Array<LoadStep>,
-/**
- * Every plain table that the scripts create, or name without its existing.
- */
-tables: Array<SurveyedTable>, missing: Array<MissingObject>,
-/**
- * SQL that stands in for all that is missing.
- */
-stubs: string, };
-
-export type SurveyedTable = { name: string, exists: boolean, columns: Array<ColumnInfo>, };
 
 /**
  * Lags and counts cover the history that is kept, which is seven days. Credits cover all time.

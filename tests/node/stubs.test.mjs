@@ -178,7 +178,7 @@ test("the source of a MERGE repeats no key", async () => {
   }
 });
 
-test("deep nesting and long chains are surveyed whole", async () => {
+test("deep nesting and long chains are read whole", async () => {
   const levels = Array.from({ length: 20 }, (_, level) => level);
   const nested = levels.reduce(
     (inner, at) => `with c${at} as (select * from (${inner}) union all select 1) select * from c${at}`,

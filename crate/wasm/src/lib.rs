@@ -195,8 +195,9 @@ impl Engine {
         to_js(&statement_spans(script))
     }
 
-    pub fn survey(&self, scripts: JsValue) -> Result<JsValue, Thrown> {
-        to_js(&self.account.survey_scripts(&from_js::<Vec<String>>(scripts)?)?)
+    #[wasm_bindgen(js_name = planLoad)]
+    pub fn plan_load(&self, scripts: JsValue) -> Result<JsValue, Thrown> {
+        to_js(&lagline_loader::plan(&self.account, &from_js::<Vec<String>>(scripts)?)?)
     }
 
     pub fn digest(&self) -> String {

@@ -3,7 +3,7 @@
 import { wrongType } from "../checks.js";
 import { foldName, hasName, quoteName } from "../names.js";
 import type { DataFile, Row } from "../options.js";
-import type { ColumnInfo, SurveyedTable } from "../wire.js";
+import type { ColumnInfo, ScriptTable } from "../wire.js";
 import { columnsOf, documentsOf, type RawColumn, type TypedColumn, Typing } from "./columns.js";
 
 const TABLE_NAME = /^(?:[A-Z_][A-Z0-9_$]*|"(?:[^"]|"")+")(?:\.(?:[A-Z_][A-Z0-9_$]*|"(?:[^"]|"")+")){0,2}$/;
@@ -18,7 +18,7 @@ export interface Filling {
   notes: string[];
 }
 
-export function prepareFilling(name: string, file: DataFile, known: SurveyedTable[]): Filling {
+export function prepareFilling(name: string, file: DataFile, known: ScriptTable[]): Filling {
   if (!Array.isArray(file?.records?.places)) throw wrongType(`tables.${name}`, "what readTable gives", file);
   const { name: table, exists, columns: wanted } = findTable(name, known);
   const raw = pickColumns(file, wanted);
@@ -62,7 +62,7 @@ export function prepareFilling(name: string, file: DataFile, known: SurveyedTabl
 }
 
 /** A name without its schema finds the one table of that name, wherever the scripts have it. */
-function findTable(name: string, known: SurveyedTable[]): SurveyedTable {
+function findTable(name: string, known: ScriptTable[]): ScriptTable {
   const folded = foldName(name);
   if (!TABLE_NAME.test(folded)) throw new Error(`"${name}" is not a table's name. Use letters, digits and _.`);
   const found = known.filter((table) => hasName(table.name, folded));

@@ -5,7 +5,7 @@ import { type Filling, prepareFilling } from "../files/filling.js";
 import { spellName } from "../names.js";
 import type { LoadOptions, NamedScript, Needs, Scripts } from "../options.js";
 import type { Session } from "../session/session.js";
-import type { LoadStep, Survey } from "../wire.js";
+import type { LoadPlan, LoadStep } from "../wire.js";
 import { Rewritten } from "./places.js";
 import { type Filled, Templates } from "./templates.js";
 
@@ -14,7 +14,7 @@ export const LOAD_OPTIONS = [...NEEDS_OPTIONS, "stub", "context", "onError"] as 
 /** The `file` of the statements that `stub` adds. */
 export const STUBS_FILE = "<stubs>";
 
-/** One with a filling stands for the insertion of a file's rows, and is surveyed but never run. */
+/** One with a filling stands for the insertion of a file's rows, and is read but never run. */
 export type Part = Filled & { filling?: Filling };
 
 export interface Plan {
@@ -41,13 +41,13 @@ export function plan(session: Session, scripts: Scripts, options: LoadOptions): 
   const needs: Needs = { variables: [...templates.variables.values()], missing: [], stubs: "" };
   if (needs.variables.some(isLacking)) return { needs, parts: [], steps: [] };
 
-  const survey = (parts: Part[]): Survey =>
-    session.look((engine) => engine.survey(parts.map(({ rewritten }) => rewritten.text)));
+  const planOf = (parts: Part[]): LoadPlan =>
+    session.look((engine) => engine.planLoad(parts.map(({ rewritten }) => rewritten.text)));
   const files = Object.entries(checkObject("tables", tables));
-  const known = files.length > 0 ? [...survey(written).tables, ...existingTables(session)] : [];
+  const known = files.length > 0 ? [...planOf(written).tables, ...existingTables(session)] : [];
   const data = files.flatMap(([name, file]) => partsOf(prepareFilling(name, file, known)));
   const parts = [...data, ...written];
-  const { steps, missing, stubs } = survey(parts);
+  const { steps, missing, stubs } = planOf(parts);
   needs.stubs = stubs;
   needs.missing = missing.map(({ script, span, ...object }) => {
     const { name, rewritten } = parts[script] as Part;
@@ -55,7 +55,7 @@ export function plan(session: Session, scripts: Scripts, options: LoadOptions): 
   });
   if (!stub || !stubs) return { needs, parts, steps };
   const stubbed = [...data, generated(STUBS_FILE, stubs), ...written];
-  return { needs, parts: stubbed, steps: survey(stubbed).steps };
+  return { needs, parts: stubbed, steps: planOf(stubbed).steps };
 }
 
 export function isLacking({ value, isRequired }: Needs["variables"][number]): boolean {
@@ -71,7 +71,7 @@ function readScripts(scripts: Scripts): Partial<NamedScript>[] {
   });
 }
 
-function existingTables(session: Session): Survey["tables"] {
+function existingTables(session: Session): LoadPlan["tables"] {
   const tables = session.look((engine) => engine.catalog()).filter(({ kind }) => kind === "TABLE");
   return tables.map(({ database, schema, label, columns }) => ({
     name: [database, schema, label].map(spellName).join("."),

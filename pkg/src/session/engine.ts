@@ -56,7 +56,7 @@ export interface Engine {
   check(budgets: wire.Budgets): wire.Finding[];
   assumptions(): wire.Assumption[];
   statements(script: string): wire.TextSpan[];
-  survey(scripts: string[]): wire.Survey;
+  planLoad(scripts: string[]): wire.LoadPlan;
   digest(): string;
   modelVersion(): string;
   parseDuration(text: string): number;

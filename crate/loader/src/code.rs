@@ -6,14 +6,14 @@ use lagline_syntax::{
     StepKind, ValueKind, parse_expression, parse_script,
 };
 
-use super::relation::Scope;
-use super::walker::{Context, Walker};
+use crate::relation::Scope;
+use crate::walker::{Context, Walker};
 
 /// Code in a string may hold more code in a string.
 const DEEPEST_BODY: usize = 4;
 
 impl Walker<'_> {
-    pub(super) fn routine(&mut self, create: &Create, routine: &syntax::Routine) {
+    pub fn routine(&mut self, create: &Create, routine: &syntax::Routine) {
         let is_foreign = create.options.iter().any(|option| match &option.value.kind {
             ValueKind::Name(name) if option.name.text == "LANGUAGE" => self.parts(name).is_some_and(|it| it != ["SQL"]),
             _ => false,
@@ -38,7 +38,7 @@ impl Walker<'_> {
     }
 
     /// Statements in a string that stands at `span`.
-    pub(super) fn code(&mut self, text: &str, span: Span) {
+    pub fn code(&mut self, text: &str, span: Span) {
         let context = self.context;
         if context.bodies < DEEPEST_BODY {
             self.context = Context { anchor: context.anchor.or(Some(span)), bodies: context.bodies + 1, ..context };
@@ -47,7 +47,7 @@ impl Walker<'_> {
         }
     }
 
-    pub(super) fn block(&mut self, block: &Block) {
+    pub fn block(&mut self, block: &Block) {
         block.declarations.iter().for_each(|declaration| self.declaration(&declaration.kind));
         if block.handlers.is_empty() {
             self.steps(&block.body)

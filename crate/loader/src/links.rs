@@ -1,8 +1,8 @@
 //! Turns joins into keys and foreign keys, so that feeds make rows that match, and each matches few others.
 
-use super::facts::{Slot, with_word_breaks};
-use super::walker::{Standing, Walker};
-use crate::feed::{is_identifier, subject_words, words};
+use crate::account::{is_identifier, subject_words, words};
+use crate::facts::{Slot, with_word_breaks};
+use crate::walker::{Standing, Walker};
 
 /// Where a value enters the pipeline: a column of a source, or a field of a document in one.
 #[derive(Clone)]

@@ -3,11 +3,11 @@
 use lagline_engine::{DataType, aggregates, functions, temporal};
 use lagline_syntax::{Name, NameForm, ObjectKind, ast, parse_name};
 
-use super::expression::{arguments, dotted, text_of};
-use super::facts::{Evidence, Kind, is_listed};
-use super::query::last_part;
-use super::relation::{Scope, Term};
-use super::walker::Walker;
+use crate::expression::{arguments, dotted, text_of};
+use crate::facts::{Evidence, Kind, is_listed};
+use crate::query::last_part;
+use crate::relation::{Scope, Term};
+use crate::walker::Walker;
 
 /// A letter for the result, then one for each argument: Text, Number, Boolean, Moment, Document, or `.` for anything.
 /// A result may also be an Integer, or `=` for the first argument again. A date part does not count as an argument.

@@ -3,9 +3,9 @@
 use lagline_syntax::ast::{self, JoinOperator, SelectItem, SetExpr, TableFactor};
 use lagline_syntax::{Name, ObjectKind, fold, parse_name};
 
-use super::expression::{arguments, dotted, text_of};
-use super::relation::{Column, MOST_COLUMNS, Relation, Scope, Term, names_of};
-use super::walker::Walker;
+use crate::expression::{arguments, dotted, text_of};
+use crate::relation::{Column, MOST_COLUMNS, Relation, Scope, Term, names_of};
+use crate::walker::Walker;
 
 /// A few rows of a long list say all that it has to say.
 const MOST_ROWS: usize = 12;

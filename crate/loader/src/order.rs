@@ -6,11 +6,8 @@ use std::collections::BTreeMap;
 use lagline_planner::{Namespace, place};
 use lagline_syntax::{AlterAction, ObjectKind, StatementKind};
 
-use super::{Copied, Entry, Key, Mentions, lineage, sample};
-use crate::Account;
-use crate::api::LoadStep;
-use crate::catalog::spell_path;
-use crate::run::locate_all;
+use crate::account::{Contents, LoadStep, locate_all, spell_path};
+use crate::{Copied, Entry, Key, Mentions, lineage, sample};
 
 /// A longer chain of definitions, each written before the one that it needs, is run as it stands.
 const LONGEST_CHAIN: usize = 1000;
@@ -19,7 +16,7 @@ const LONGEST_CHAIN: usize = 1000;
 pub type Turn = (usize, Option<String>);
 
 struct Scheduler<'a> {
-    account: &'a Account,
+    account: Contents<'a>,
     entries: &'a [Entry],
     /// The entries that make or drop each object.
     definitions: &'a BTreeMap<&'a Key, Vec<usize>>,
@@ -30,7 +27,7 @@ struct Scheduler<'a> {
     depth: usize,
 }
 
-pub fn schedule(account: &Account, entries: &[Entry]) -> Vec<Turn> {
+pub fn schedule(account: Contents, entries: &[Entry]) -> Vec<Turn> {
     let mut definitions: BTreeMap<&Key, Vec<usize>> = BTreeMap::new();
     for (index, Entry { mentions, .. }) in entries.iter().enumerate() {
         for key in mentions.makes.iter().chain(&mentions.makes_later).chain(&mentions.drops) {
@@ -135,7 +132,8 @@ impl Scheduler<'_> {
             let Mentions { makes, makes_later, .. } = &self.entries[index].mentions;
             self.is_taken[index] && (makes.contains(key) || makes_later.contains(key))
         };
-        self.definitions.get(key).is_some_and(|definitions| definitions.iter().any(has_made)) || self.account.has(key)
+        self.definitions.get(key).is_some_and(|definitions| definitions.iter().any(has_made))
+            || key.exists_in(self.account)
     }
 
     /// Like [`Self::define`], and a table comes with the rows that it has when its own script first reads it.
@@ -218,7 +216,7 @@ fn kind_of(entry: &Entry) -> Option<&StatementKind> {
 
 /// Each statement runs in the schema that is current where it is written. `last` is the one that the scripts end in.
 pub fn steps(
-    account: &Account,
+    account: Contents,
     scripts: &[String],
     entries: &[Entry],
     turns: &[Turn],
@@ -229,7 +227,7 @@ pub fn steps(
         let text = group[0].script.map_or("", |script| &scripts[script]);
         spans.extend(locate_all(text, &Vec::from_iter(group.iter().map(|entry| place(entry.parsed.span)))));
     }
-    let (mut steps, mut current, mut previous) = (Vec::new(), &account.session().namespace, None);
+    let (mut steps, mut current, mut previous) = (Vec::new(), account.namespace(), None);
     for &(index, ref note) in turns {
         let (entry, span) = (&entries[index], spans[index]);
         let Some(script) = entry.script else {

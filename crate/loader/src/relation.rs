@@ -2,9 +2,9 @@
 
 use lagline_engine::DataType;
 
-use super::facts::{Kind, Slot};
-use super::walker::{Standing, Walker};
-use crate::feed::{subject_words, words};
+use crate::account::{subject_words, words};
+use crate::facts::{Kind, Slot};
+use crate::walker::{Standing, Walker};
 
 /// More than a table can have, so a query that doubles its columns at each step stays cheap.
 pub const MOST_COLUMNS: usize = 2000;

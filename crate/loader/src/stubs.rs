@@ -3,12 +3,12 @@
 use lagline_engine::DataType;
 use lagline_syntax::{ast, parse_expression};
 
-use super::facts::{Evidence, is_listed};
-use super::links::Links;
-use super::relation::Column;
-use super::values::{INITIAL_ROWS, Inventor};
-use super::walker::{Standing, Table, Walker};
-use crate::catalog::quote;
+use crate::account::quote;
+use crate::facts::{Evidence, is_listed};
+use crate::links::Links;
+use crate::relation::Column;
+use crate::values::{INITIAL_ROWS, Inventor};
+use crate::walker::{Standing, Table, Walker};
 
 const HEADING: &str = "-- Stand-ins for what the script lacks.\n\
     -- Every column, key and rate is a guess.\n\
@@ -141,7 +141,7 @@ impl Writer<'_> {
 
     /// Without its database, or its schema too, as far as those are the session's.
     fn name(&self, path: &[String], suffix: &str) -> String {
-        let namespace = &self.walker.account.session().namespace;
+        let namespace = self.walker.account.namespace();
         let shared = [&namespace.database, &namespace.schema].into_iter().zip(path);
         let mut parts = path[shared.take_while(|(own, part)| own.as_ref() == Some(part)).count()..].to_vec();
         parts.last_mut().into_iter().for_each(|last| *last += suffix);

@@ -6,10 +6,10 @@ use lagline_syntax::{
     NameForm, ObjectKind, Property, Stage, Statement, StatementKind, TableAction, Target, ValueKind, ast, parse_name,
 };
 
-use super::Key;
-use super::expression::text_of;
-use super::relation::{Column, Relation, Scope, find, names_of};
-use super::walker::{Context, Standing, Walker};
+use crate::Key;
+use crate::expression::text_of;
+use crate::relation::{Column, Relation, Scope, find, names_of};
+use crate::walker::{Context, Standing, Walker};
 
 impl Walker<'_> {
     pub fn statement(&mut self, statement: &Statement) {
@@ -52,7 +52,7 @@ impl Walker<'_> {
                 let kind = kind.unwrap_or(if is_database { ObjectKind::Database } else { ObjectKind::Schema });
                 if let Some(key) = self.key(kind, name) {
                     self.enter_container(&key);
-                    self.mentions.prefers.extend(super::sample::covers(&key).then_some(key));
+                    self.mentions.prefers.extend(crate::sample::covers(&key).then_some(key));
                 }
             }
             StatementKind::Set { names, values } => {
@@ -100,7 +100,7 @@ impl Walker<'_> {
 
     fn insert_values(&mut self, table: usize, listed: &[Identifier], values: &[ast::Expr], scope: &Scope) {
         let column = |value| {
-            let name = super::expression::dotted(value).and_then(|mut parts| parts.pop()).unwrap_or_default();
+            let name = crate::expression::dotted(value).and_then(|mut parts| parts.pop()).unwrap_or_default();
             Column { name, term: self.expression(value, scope) }
         };
         let source = Relation { columns: values.iter().map(column).collect(), open: Vec::new() };

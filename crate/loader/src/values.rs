@@ -2,8 +2,8 @@
 
 use lagline_engine::DataType;
 
-use super::facts::{Facts, Kind, Knowledge, Slot, is_listed, is_whole, with_word_breaks};
-use crate::feed::words;
+use crate::account::words;
+use crate::facts::{Facts, Kind, Knowledge, Slot, is_listed, is_whole, with_word_breaks};
 
 /// The rows that a stand-in starts with, and so the keys that a reference can count on.
 pub const INITIAL_ROWS: u32 = 100;
@@ -64,7 +64,7 @@ impl Inventor<'_> {
         let is_whole = is_whole(name) || facts.data_type(name) == DataType::INTEGER;
         let usual = ranged(facts, is_whole).unwrap_or_else(|| match facts.kind {
             Kind::Document => self.document(facts, name, depth),
-            Kind::Number | Kind::Text if facts.is_joined || crate::feed::is_identifier(name) => {
+            Kind::Number | Kind::Text if facts.is_joined || crate::account::is_identifier(name) => {
                 format!("uniform(1, {INITIAL_ROWS}, random())")
             }
             Kind::Number if is_whole => "uniform(1, 10, random())".into(),
@@ -108,7 +108,7 @@ impl Inventor<'_> {
 
 /// On one line, to stand in a comment.
 pub fn literal(text: &str) -> String {
-    crate::catalog::literal(text).replace('\n', "\\n").replace('\r', "\\r")
+    crate::account::literal(text).replace('\n', "\\n").replace('\r', "\\r")
 }
 
 /// With each argument on a line of its own.

@@ -2,8 +2,8 @@
 
 use lagline_syntax::ObjectKind;
 
-use super::{Entry, Key};
-use crate::Account;
+use crate::account::Contents;
+use crate::{Entry, Key};
 
 const DATABASE: &str = "SNOWFLAKE_SAMPLE_DATA";
 const SCHEMAS: [&str; 4] = ["TPCH_SF1", "TPCH_SF10", "TPCH_SF100", "TPCH_SF1000"];
@@ -17,11 +17,11 @@ pub fn covers(key: &Key) -> bool {
 }
 
 /// The definitions of each sample schema that the scripts name, unless they make the database themselves.
-pub fn scripts(account: &Account, entries: &[Entry]) -> Vec<String> {
+pub fn scripts(account: Contents, entries: &[Entry]) -> Vec<String> {
     let database = Key { kind: ObjectKind::Database, path: vec![DATABASE.into()] };
     let mut named: Vec<&Key> = Vec::new();
     for Entry { mentions, .. } in entries {
-        if mentions.makes.contains(&database) && !account.has(&database) {
+        if mentions.makes.contains(&database) && !database.exists_in(account) {
             return Vec::new();
         }
         let needed = mentions.needs.iter().chain(&mentions.needs_later).map(|(key, _)| key);

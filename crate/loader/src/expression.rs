@@ -5,10 +5,10 @@ use lagline_planner::resolve_type;
 use lagline_syntax::ast::{self, BinaryOperator as Operator, Expr};
 use lagline_syntax::{ObjectKind, fold};
 
-use super::facts::{Evidence, Kind, Slot, is_listed};
-use super::relation::{Scope, Term};
-use super::values::literal;
-use super::walker::{Join, Walker};
+use crate::facts::{Evidence, Kind, Slot, is_listed};
+use crate::relation::{Scope, Term};
+use crate::values::literal;
+use crate::walker::{Join, Walker};
 
 const BARE_CLOCKS: &str = "CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP";
 /// Bare words that are no columns.

@@ -6,16 +6,13 @@ use lagline_engine::DataType;
 use lagline_planner::Namespace;
 use lagline_syntax::{Name, NameForm, ObjectKind, Parsed, Span, Variable, parse_name};
 
-use super::facts::{Knowledge, Slot};
-use super::relation::{Column, Relation, Term};
-use super::{Copied, Entry, Key, Mentions, lineage};
-use crate::Account;
-use crate::api::ColumnInfo;
-use crate::catalog::Catalog;
-use crate::run::RunId;
+use crate::account::{ColumnInfo, Contents, qualify};
+use crate::facts::{Knowledge, Slot};
+use crate::relation::{Column, Relation, Term};
+use crate::{Copied, Entry, Key, Mentions, lineage};
 
 pub struct Walker<'a> {
-    pub account: &'a Account,
+    pub account: Contents<'a>,
     /// All that the scripts make, as far as that is known.
     pub made: BTreeSet<Key>,
     pub tables: Vec<Table>,
@@ -108,9 +105,7 @@ impl Table {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(account: &'a Account, made: BTreeSet<Key>) -> Walker<'a> {
-        let session = account.session();
-        let texts = session.variables.iter().filter_map(|(name, it)| Some((name.clone(), it.value.as_text()?.into())));
+    pub fn new(account: Contents<'a>, made: BTreeSet<Key>) -> Walker<'a> {
         Walker {
             account,
             made,
@@ -122,8 +117,8 @@ impl<'a> Walker<'a> {
             joins: Vec::new(),
             alike: Vec::new(),
             may_guess: false,
-            namespace: session.namespace.clone(),
-            variables: texts.collect(),
+            namespace: account.namespace().clone(),
+            variables: account.text_variables(),
             mentions: Mentions::default(),
             context: Context::default(),
             ctes: Vec::new(),
@@ -151,7 +146,7 @@ impl<'a> Walker<'a> {
     /// A table whose CREATE has a mistake in it is not missing.
     fn unreadable(&mut self, text: &str) {
         let words: Vec<_> = text.split(['(', ' ', '\t', '\r', '\n']).filter(|word| !word.is_empty()).take(12).collect();
-        let is = |word: &str, list| super::facts::is_listed(&word.to_uppercase(), list);
+        let is = |word: &str, list| crate::facts::is_listed(&word.to_uppercase(), list);
         let after_kind = words.iter().skip_while(|word| !is(word, "TABLE VIEW STREAM")).skip(1);
         if words.first().is_some_and(|first| is(first, "CREATE"))
             && let Some(Ok(parts)) = after_kind.copied().find(|word| !is(word, "IF NOT EXISTS")).map(parse_name)
@@ -164,7 +159,7 @@ impl<'a> Walker<'a> {
         use ObjectKind::*;
         let is_relation = matches!(kind, ExternalTable | View | MaterializedView | DynamicTable | Stream);
         let kind = if is_relation { Table } else { kind };
-        Some(Key { kind, path: Catalog::qualify(&self.namespace, kind, parts).ok()? })
+        Some(Key { kind, path: qualify(&self.namespace, kind, parts).ok()? })
     }
 
     pub fn parts(&self, name: &Name) -> Option<Vec<String>> {
@@ -183,7 +178,7 @@ impl<'a> Walker<'a> {
 
     pub fn need(&mut self, key: Key, span: Span) {
         let can_be_stubbed = matches!(key.kind, ObjectKind::Stage | ObjectKind::Sequence | ObjectKind::FileFormat);
-        let is_there = |key: &Key| self.made.contains(key) || self.account.has(key);
+        let is_there = |key: &Key| self.made.contains(key) || key.exists_in(self.account);
         if can_be_stubbed && !self.other_missing.contains(&key) && !lineage(&key, &self.copies).iter().any(is_there) {
             self.other_missing.push(key.clone());
         }
@@ -240,25 +235,19 @@ impl<'a> Walker<'a> {
         self.indexes.insert(key.clone(), index);
         let is_built_in =
             matches!(&*key.path[0], "SNOWFLAKE" | "SNOWFLAKE_SAMPLE_DATA") || key.path[1] == "INFORMATION_SCHEMA";
-        match account.catalog.find_any(RunId::USER, &Namespace::default(), ObjectKind::Table, &key.path) {
-            Ok(id) => {
-                let fields = account.fields_of(id).unwrap_or_default();
-                let columns = fields.iter().map(|field| self.declared(&field.name, Some(field.data_type))).collect();
+        match account.readable(&key.path) {
+            Some(found) => {
+                let columns = found.fields.iter().map(|it| self.declared(&it.name, Some(it.data_type))).collect();
                 let table = &mut self.tables[index];
                 table.relation = Relation { columns, open: Vec::new() };
-                if account.catalog[id].kind == ObjectKind::Table {
-                    let stored = &account.tables[&id];
-                    let key = stored.primary_key().map(|key| stored.positions(key)).unwrap_or_default();
+                if let Some(plain) = found.plain {
                     table.standing = Standing::Declared;
-                    table.has_rows = stored.storage.rows() > 0 || account.feeds.has(&table.path);
-                    table.primary_key = key.into_iter().map(|position| fields[position].name.clone()).collect();
-                    table
-                        .required
-                        .extend(stored.columns.iter().filter(|it| it.not_null).map(|it| it.field.name.clone()));
+                    (table.has_rows, table.primary_key, table.required) =
+                        (plain.has_rows, plain.primary_key, plain.not_null);
                 }
             }
-            Err(_) if is_built_in || self.made.contains(key) => {}
-            Err(_) => self.tables[index].standing = Standing::Missing,
+            None if is_built_in || self.made.contains(key) => {}
+            None => self.tables[index].standing = Standing::Missing,
         }
         index
     }

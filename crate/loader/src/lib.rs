@@ -3,6 +3,7 @@
 //! A [`Walker`] goes through the statements, first to learn which names each needs and makes. Then, in running order,
 //! it follows every column to the table that it comes from, and gathers facts from how it is used.
 
+mod account;
 mod code;
 mod expression;
 mod facts;
@@ -21,10 +22,9 @@ use lagline_engine::Result;
 use lagline_planner::{Namespace, place};
 use lagline_syntax::{ObjectKind, Parsed, Span, parse_script};
 
-use crate::Account;
-use crate::api::{MissingKind, MissingObject, Survey, SurveyedTable};
-use crate::catalog::spell_path;
-use crate::run::{RunId, check_length, locate_all};
+use account::{
+    Account, Contents, LoadPlan, MissingKind, MissingObject, ScriptTable, check_length, locate_all, spell_path,
+};
 use walker::{Standing, Walker};
 
 /// The first round takes only the columns whose table is certain. The others let a column that was met late reach
@@ -36,6 +36,12 @@ const ROUNDS: usize = 3;
 struct Key {
     kind: ObjectKind,
     path: Vec<String>,
+}
+
+impl Key {
+    fn exists_in(&self, account: Contents) -> bool {
+        account.has(self.kind, &self.path)
+    }
 }
 
 /// A database or schema that comes by another's contents, through CLONE, RENAME or SWAP.
@@ -90,52 +96,43 @@ struct Mentions {
     changes: Vec<Key>,
 }
 
-impl Account {
-    pub fn survey_scripts(&self, scripts: &[String]) -> Result<Survey> {
-        scripts.iter().try_for_each(|text| check_length(text))?;
-        let mut entries = Vec::new();
-        let mut walker = Walker::new(self, Default::default());
-        for (script, text) in scripts.iter().enumerate() {
-            entries.extend(parse_script(text).into_iter().map(|parsed| walker.enter(Some(script), text, parsed)));
-        }
-        let last = walker.namespace.clone();
-        for text in sample::scripts(self, &entries) {
-            entries.extend(parse_script(&text).into_iter().map(|parsed| walker.enter(None, &text, parsed)));
-        }
-        let schedule = order::schedule(self, &entries);
-
-        let mut walker = Walker::new(self, walker.made);
-        for round in 0..ROUNDS {
-            walker.may_guess = round > 0;
-            for &(index, _) in &schedule {
-                walker.revisit(&entries[index]);
-            }
-            if !walker.tables.iter().any(|table| table.standing == Standing::Missing || table.wants_feed()) {
-                break;
-            }
-        }
-        let links = links::find(&mut walker);
-        Ok(Survey {
-            steps: order::steps(self, scripts, &entries, &schedule, &last),
-            tables: tables(&walker),
-            missing: missing(&walker, scripts, &entries),
-            stubs: stubs::write(&walker, &links),
-        })
+/// It changes nothing.
+pub fn plan(account: &Account, scripts: &[String]) -> Result<LoadPlan> {
+    let account = Contents::of(account);
+    scripts.iter().try_for_each(|text| check_length(text))?;
+    let mut entries = Vec::new();
+    let mut walker = Walker::new(account, Default::default());
+    for (script, text) in scripts.iter().enumerate() {
+        entries.extend(parse_script(text).into_iter().map(|parsed| walker.enter(Some(script), text, parsed)));
     }
+    let last = walker.namespace.clone();
+    for text in sample::scripts(account, &entries) {
+        entries.extend(parse_script(&text).into_iter().map(|parsed| walker.enter(None, &text, parsed)));
+    }
+    let schedule = order::schedule(account, &entries);
 
-    fn has(&self, Key { kind, path }: &Key) -> bool {
-        match kind {
-            ObjectKind::Procedure | ObjectKind::Function => {
-                self.catalog.of_kind(*kind).any(|id| self.catalog.path(id) == *path)
-            }
-            _ => self.catalog.find_any(RunId::USER, &Namespace::default(), *kind, path).is_ok(),
+    let mut walker = Walker::new(account, walker.made);
+    for round in 0..ROUNDS {
+        walker.may_guess = round > 0;
+        for &(index, _) in &schedule {
+            walker.revisit(&entries[index]);
+        }
+        if !walker.tables.iter().any(|table| table.standing == Standing::Missing || table.wants_feed()) {
+            break;
         }
     }
+    let links = links::find(&mut walker);
+    Ok(LoadPlan {
+        steps: order::steps(account, scripts, &entries, &schedule, &last),
+        tables: tables(&walker),
+        missing: missing(&walker, scripts, &entries),
+        stubs: stubs::write(&walker, &links),
+    })
 }
 
-fn tables(walker: &Walker) -> Vec<SurveyedTable> {
+fn tables(walker: &Walker) -> Vec<ScriptTable> {
     let plain = walker.tables.iter().filter(|it| it.standing != Standing::Derived && !it.is_stream);
-    let describe = |table: &walker::Table| SurveyedTable {
+    let describe = |table: &walker::Table| ScriptTable {
         name: spell_path(&table.path),
         exists: table.standing == Standing::Declared,
         columns: walker.describe(table),

@@ -2,7 +2,7 @@
 
 use lagline_engine::DataType;
 
-use crate::feed::words;
+use crate::account::words;
 
 const MOST_CHOICES: usize = 12;
 
@@ -105,7 +105,7 @@ fn kind_by_name(name: &str) -> Option<Kind> {
 
 pub fn is_whole(name: &str) -> bool {
     let last = words(name).pop().unwrap_or_default();
-    is_listed(&last, WHOLE_WORDS) || crate::feed::is_identifier(name) && !last.ends_with("UID")
+    is_listed(&last, WHOLE_WORDS) || crate::account::is_identifier(name) && !last.ends_with("UID")
 }
 
 impl Kind {

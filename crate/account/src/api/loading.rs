@@ -3,10 +3,10 @@
 use super::{ColumnInfo, TextSpan};
 
 outgoing! {
-    pub struct Survey {
+    pub struct LoadPlan {
         pub steps: Vec<LoadStep>,
         /// Every plain table that the scripts create, or name without its existing.
-        pub tables: Vec<SurveyedTable>,
+        pub tables: Vec<ScriptTable>,
         pub missing: Vec<MissingObject>,
         /// SQL that stands in for all that is missing.
         pub stubs: String,
@@ -19,7 +19,7 @@ outgoing! {
         Prepare(String),
     }
 
-    pub struct SurveyedTable {
+    pub struct ScriptTable {
         pub name: String,
         pub exists: bool,
         pub columns: Vec<ColumnInfo>,

@@ -1,0 +1,7 @@
+//! All that this crate takes from the account. No other file names `lagline_account`.
+
+pub use lagline_account::Account;
+pub use lagline_account::api::{ColumnInfo, LoadPlan, LoadStep, MissingKind, MissingObject, ScriptTable};
+pub use lagline_account::contents::{
+    Contents, check_length, is_identifier, literal, locate_all, qualify, quote, spell_path, subject_words, words,
+};
