@@ -29,8 +29,6 @@ export type Assumption = { name: string, value: number, default: number, descrip
  */
 source: string, };
 
-export type Budgets = { maxLag?: number, maxCredits?: number, };
-
 /**
  * An object that SQL can name, for completion.
  */
@@ -63,6 +61,12 @@ export type ColumnInfo = { name: string,
  */
 type: string, };
 
+export type Digest = {
+/**
+ * Of the default assumptions, so it changes with the cost model.
+ */
+model: string, objects: Array<ObjectDigest>, };
+
 export type EdgeKind = "data" | "order";
 
 export type ErrorInfo = { kind: ErrorKind,
@@ -90,6 +94,28 @@ delay?: number,
  */
 times?: number, };
 
+export type FeedReport = {
+/**
+ * That of its table.
+ */
+name: string,
+/**
+ * Changes, not counting its initial rows.
+ */
+delivered: number,
+/**
+ * The changes of the batches that failed.
+ */
+lost: number,
+/**
+ * Why the latest of those failed.
+ */
+cause: string | null,
+/**
+ * When it gave up, if it has. It makes no changes from then on.
+ */
+stopped: number | null, };
+
 /**
  * The options of a `-- @feed` comment.
  */
@@ -105,11 +131,15 @@ export type Finding = { rule: FindingRule, severity: Severity,
  */
 name: string | null, message: string, consequence: string, fix: string,
 /**
+ * Whether following the fix can change what a table holds. Such a fix is only advice, and has no `sql`.
+ */
+fixChangesRows: boolean,
+/**
  * Statements that apply the fix, where it is that simple.
  */
 sql: string | null, place: Place | null, };
 
-export type FindingRule = "auto-full" | "never-refreshes" | "unmet-lag" | "high-churn" | "replaced-source" | "idle-warehouse" | "suspended-task" | "unconsumed-stream" | "shared-stream" | "merge-duplicates" | "merge-not-repeatable" | "failing" | "lag-budget" | "credit-budget";
+export type FindingRule = "auto-full" | "never-refreshes" | "unmet-lag" | "high-churn" | "replaced-source" | "idle-warehouse" | "suspended-task" | "unconsumed-stream" | "shared-stream" | "merge-duplicates" | "merge-not-repeatable" | "failing" | "feed-loss";
 
 /**
  * The time from a change in any source to its commit in a dynamic table, or in a table that a task writes.
@@ -123,6 +153,10 @@ changes: number, median: number | null, p95: number | null,
  * A change that is still on its way counts, with its age so far.
  */
 worst: number | null,
+/**
+ * For a dynamic table, the longest that a change at any moment would have waited for its refreshes.
+ */
+longestLag: number | null,
 /**
  * The age of the oldest change that is still on its way.
  */
@@ -262,7 +296,11 @@ export type NodeDetails = { node: GraphNode,
 /**
  * The statement, or the `-- @feed` comment, that would create it.
  */
-definition: string, columns: Array<ColumnInfo>, reasons: Array<Reason>,
+definition: string,
+/**
+ * Where its name stands in the statement that defined it.
+ */
+place: Place | null, columns: Array<ColumnInfo>, reasons: Array<Reason>,
 /**
  * The latest, newest first. A run of scheduled NO_DATA refreshes stands as its last one.
  */
@@ -290,6 +328,20 @@ export type Notice = { kind: NoticeKind, message: string, span: TextSpan,
 object: string | null, };
 
 export type NoticeKind = "created" | "unenforced" | "refresh" | "pending" | "loading";
+
+export type ObjectDigest = {
+/**
+ * Its kind and name, such as `stream LAGLINE.PUBLIC.CHANGES`.
+ */
+name: string, definition: string,
+/**
+ * What it holds: rows, waiting changes, files, a next value or variables.
+ */
+contents: string,
+/**
+ * Its refreshes, runs and credits, which follow from the cost model.
+ */
+activity: string, };
 
 /**
  * A stretch of a statement that was run. The result with the same `sql` says where that stands in its script.
@@ -373,7 +425,7 @@ export type Report = { from: number, to: number,
 /**
  * Of all warehouses and serverless tasks.
  */
-credits: number, tables: Array<TableReport>, tasks: Array<TaskReport>, warehouses: Array<WarehouseReport>, };
+credits: number, tables: Array<TableReport>, tasks: Array<TaskReport>, warehouses: Array<WarehouseReport>, feeds: Array<FeedReport>, };
 
 /**
  * Some rows, as a worksheet shows them.
@@ -395,9 +447,13 @@ export type StreamTrack = { name: string,
 backlog: Array<Point>, };
 
 /**
- * Lags and counts cover the history that is kept, which is seven days. Credits cover all time.
+ * Every figure covers the table's whole life.
  */
-export type TableReport = { name: string, mode: RefreshMode, targetLag: number | null, lag: number | null, meanLag: number | null, maxLag: number | null, timeAboveTarget: number, refreshes: RefreshCounts,
+export type TableReport = { name: string, mode: RefreshMode, targetLag: number | null,
+/**
+ * The time between its scheduled refreshes, if it has any.
+ */
+interval: number | null, lag: number | null, meanLag: number | null, maxLag: number | null, timeAboveTarget: number, refreshes: RefreshCounts,
 /**
  * Its share of the time that its warehouses were busy.
  */
@@ -413,7 +469,11 @@ lag: Array<Point>,
  */
 target: Array<Point>, refreshes: Array<RefreshMark>, };
 
-export type TaskReport = { name: string, succeeded: number, failed: number, skipped: number,
+export type TaskReport = { name: string,
+/**
+ * About the longest time between two ticks of its schedule, if it has one and is resumed.
+ */
+interval: number | null, succeeded: number, failed: number, skipped: number,
 /**
  * Its share of the time that its warehouse was busy, or its serverless credits.
  */

@@ -33,6 +33,5 @@ mod warehouse;
 pub use account::Account;
 pub use api::{ErrorInfo, InputColumn, StatementResult, StatementSummary};
 pub use duration::parse_duration;
-pub use model::MODEL_VERSION;
 pub use pace::MAX_EVENTS;
 pub use run::statement_spans;

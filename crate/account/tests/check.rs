@@ -2,7 +2,7 @@
 
 mod support;
 
-use lagline_account::api::{Budgets, Finding, FindingRule, FindingRule::*, Place, Severity};
+use lagline_account::api::{Finding, FindingRule, FindingRule::*, Place, Severity};
 use support::Simulator;
 
 const SOURCE: &str = "create warehouse wh auto_suspend = 60; create table src (id int, v int);\n";
@@ -38,7 +38,7 @@ fn task(name: &str, body: &str) -> String {
 
 impl Checked {
     fn all(&self, rule: FindingRule) -> Vec<Finding> {
-        self.simulator.0.check(&Budgets::default()).into_iter().filter(|it| it.rule == rule).collect()
+        self.simulator.0.check().into_iter().filter(|it| it.rule == rule).collect()
     }
 
     /// The one finding of the rule, which must point at this text.
@@ -58,9 +58,15 @@ impl Checked {
 
     #[track_caller]
     fn is_cured_by(&mut self, finding: &Finding, duration: &str) {
-        self.simulator.rows(finding.sql.as_ref().unwrap());
+        assert!(!finding.fix_changes_rows);
+        self.is_cured_by_running(finding.sql.as_ref().unwrap(), finding.rule, duration);
+    }
+
+    #[track_caller]
+    fn is_cured_by_running(&mut self, sql: &str, rule: FindingRule, duration: &str) {
+        self.simulator.rows(sql);
         self.simulator.advance(duration);
-        self.is_quiet(finding.rule);
+        self.is_quiet(rule);
     }
 }
 
@@ -138,6 +144,15 @@ fn a_warehouse_that_mostly_idles() {
     let sleepless = format!("{hourly}alter warehouse wh set auto_suspend = 1800;");
     let found = after("6 hours", &sleepless).fires(IdleWarehouse, "wh");
     assert_eq!(found.sql.as_deref(), Some("ALTER WAREHOUSE WH SET AUTO_SUSPEND = 60;"));
+    for lag in ["1 hour", "5 minutes"] {
+        for settings in ["auto_suspend = 1800", "warehouse_size = xlarge", "warehouse_size = large auto_suspend = 600"]
+        {
+            let script = format!("{}alter warehouse wh set {settings};", hourly.replace("1 hour", lag));
+            let mut checked = after("6 hours", &script);
+            let found = checked.fires(IdleWarehouse, "wh");
+            checked.is_cured_by(&found, "2 hours");
+        }
+    }
     after("6 hours", &hourly).is_quiet(IdleWarehouse);
     after("6 hours", &task("busy", "call system$wait(280)")).is_quiet(IdleWarehouse);
     after(
@@ -190,6 +205,14 @@ fn a_stream_that_two_statements_share() {
         .fires(SharedStream, "insert into other");
     with(&format!("create procedure p() returns int language sql as $$ {apart} $$;"))
         .fires(SharedStream, "insert into other");
+    for hidden in [
+        format!("begin let r resultset := ({first}); {second}; end"),
+        format!("declare r resultset; begin r := ({first}); {second}; end"),
+        format!("declare r resultset default ({first}); begin {second}; end"),
+    ] {
+        with(&format!("create procedure p() returns int language sql as $$ {hidden} $$;"))
+            .fires(SharedStream, "insert into other");
+    }
     with(&task("a", &format!("begin begin transaction; {first}; {second}; commit; end"))).is_quiet(SharedStream);
     with(&task("a", &format!("begin if (true) then {first}; else {second}; end if; end"))).is_quiet(SharedStream);
     with(&(task("a", first) + &task("b", "select * from s"))).is_quiet(SharedStream);
@@ -259,13 +282,18 @@ fn a_source_that_is_replaced_under_an_incremental_table() {
     let replace = "create or replace table src as select 1 as id, 2 as v";
     let reader = |mode| table("a", mode, "select * from src");
     after("0s", &(reader("") + &task("dbt", replace))).fires(ReplacedSource, "create or replace table src");
-    let mut checked = after("2 minutes", &format!("{}{replace};", reader("")));
-    let found = checked.fires(ReplacedSource, "src");
-    assert_eq!(found.severity, Severity::Error);
-    checked.is_quiet(Failing);
-    checked.simulator.rows(found.sql.as_ref().unwrap());
-    checked.simulator.advance("2 minutes");
-    assert_eq!(checked.simulator.rows("select * from a"), ["1 | 2"]);
+    // In an hour, its failures have suspended it.
+    for duration in ["0s", "2 minutes", "1 hour"] {
+        let mut checked = after(duration, &format!("{}{replace};", reader("")));
+        let found = checked.fires(ReplacedSource, "src");
+        assert_eq!(found.severity, Severity::Error);
+        checked.is_quiet(Failing);
+        checked.is_cured_by(&found, "2 minutes");
+        checked.is_quiet(Failing);
+        assert_eq!(checked.simulator.rows("select * from a"), ["1 | 2"]);
+    }
+    let tracked = replace.replace(" as select", " change_tracking = true as select");
+    let checked = after("2 minutes", &format!("{}{tracked};", reader("")));
     assert_eq!(checked.fires(ReplacedSource, "src").severity, Severity::Warning);
 
     after("0s", &(reader("refresh_mode = full") + &task("dbt", replace))).is_quiet(ReplacedSource);
@@ -287,21 +315,139 @@ fn whatever_else_is_failing() {
 }
 
 #[test]
-fn budgets() {
-    let script = table("a", "target_lag = '5 minutes'", "select * from src")
-        + STREAM
-        + "create task t warehouse = wh schedule = '20 minutes' as insert into dst select id, v from s;
-           alter task t resume;
-           -- @feed src rate = '1/minute'";
-    let account = after("2 hours", &script).simulator.0;
-    let over = |max_lag, max_credits| -> Vec<_> {
-        let errors =
-            account.check(&Budgets { max_lag, max_credits }).into_iter().filter(|it| it.severity == Severity::Error);
-        errors.map(|it| (it.rule, it.name.map(|name| name.rsplit('.').next().unwrap().to_string()))).collect()
+fn a_failure_is_remembered_after_its_history_has_gone() {
+    after("9 days", &task("t", "select 1 / 0")).fires(Failing, "t");
+}
+
+#[test]
+fn a_feed_that_loses_changes() {
+    let mut checked = after("1 hour", "-- @feed src rate = '10/minute' set (v = 1 / (id % 7))");
+    let found = checked.fires(FeedLoss, "src");
+    assert!(found.message.starts_with("The feed of SRC") && found.message.contains("Division by zero"));
+    checked.is_cured_by_running("-- @feed src rate = '10/minute'", FeedLoss, "1 hour");
+}
+
+/// The advice of each rule that has no statements of its own, followed as a reader would.
+#[test]
+fn advice_clears_its_finding() {
+    let full = table("a", "", "select id, random() as r from src");
+    let meant =
+        table("a", "refresh_mode = full", "select id, random() as r from src").replace("create", "create or replace");
+    let churning = "insert into src select seq4(), 1 from table(generator(rowcount => 2000));\n".to_string()
+        + &table("a", "", "select * from src")
+        + "-- @feed src rate = '400/minute' updates = 1";
+    let (first, second) = ("insert into dst select id, v from s", "insert into other select id, v from s");
+    let merge = |source: &str, value: &str| {
+        format!("merge into dst using {source} c on dst.id = c.id when matched then update set v = {value}")
     };
-    let credits = account.report().credits;
-    assert_eq!(over(Some(21 * 60_000), Some(credits)), []);
-    assert_eq!(over(Some(10 * 60_000), None), [(LagBudget, Some("DST".into()))]);
-    assert_eq!(over(Some(60_000), None).len(), 2);
-    assert_eq!(over(None, Some(0.99 * credits)), [(CreditBudget, None)]);
+    let rewritten = |body: &str| task("t", body).replacen("create", "create or replace", 1);
+    let newest = "(select * from src qualify row_number() over (partition by id order by v desc) = 1)";
+    let cases = [
+        (AutoFull, full, meant.clone()),
+        (HighChurn, churning, meant),
+        (UnconsumedStream, STREAM.into(), task("t", first)),
+        (
+            SharedStream,
+            format!("{STREAM}{}", task("t", &format!("begin {first}; {second}; end"))),
+            rewritten(&format!("begin begin transaction; {first}; {second}; commit; end")),
+        ),
+        (MergeDuplicates, format!("{STREAM}{}", task("t", &merge("src", "c.v"))), rewritten(&merge(newest, "c.v"))),
+        (
+            MergeNotRepeatable,
+            format!("{STREAM}{}", task("t", &merge("src", "dst.v + 1"))),
+            rewritten(&merge("s", "dst.v + 1")),
+        ),
+        (
+            ReplacedSource,
+            table("a", "", "select * from src")
+                + &task("t", "create or replace table src change_tracking = true as select 1 id, 2 v"),
+            rewritten("insert overwrite into src values (1, 2)")
+                + "create or replace dynamic table a target_lag = '1 minute' warehouse = wh as select * from src",
+        ),
+        (Failing, task("t", "select 1 / 0"), rewritten("select 1")),
+    ];
+    for (rule, script, mended) in cases {
+        let mut checked = scaled(1e4, "9 minutes", &script);
+        let found = checked.all(rule);
+        assert!(found.len() == 1 && found[0].sql.is_none(), "{rule:?}: {found:#?}");
+        checked.is_cured_by_running(&mended, rule, "10 minutes");
+    }
+}
+
+#[test]
+fn a_merge_that_keeps_history_is_not_told_to_drop_rows() {
+    let merging = |set_up: &str, closing: &str| {
+        let merge = format!(
+            "merge into history h using (select id, v, metadata$action action, {closing} closing from s) c
+             on h.id = c.closing and h.is_current when matched then update set is_current = false
+             when not matched and c.action = 'INSERT' then insert values (c.id, c.v, true)"
+        );
+        after(
+            "0s",
+            &format!(
+                "{STREAM}{set_up} create table history (id int, v int, is_current boolean); {}",
+                task("t", &merge)
+            ),
+        )
+    };
+    let keyed = "alter table src add primary key (id);";
+    for closing in [
+        "iff(metadata$action = 'DELETE', id, null)",
+        "iff(metadata$action = 'INSERT', null, id)",
+        "case when metadata$action <> 'INSERT' then id end",
+        "case when metadata$action = 'DELETE' and v > 0 then id end",
+    ] {
+        merging(keyed, closing).is_quiet(MergeDuplicates);
+    }
+    for (set_up, closing) in
+        [(keyed, "id"), (keyed, "iff(v = 1, null, id)"), ("", "iff(metadata$action = 'DELETE', id, null)")]
+    {
+        let found = merging(set_up, closing).fires(MergeDuplicates, "merge");
+        assert!(found.fix_changes_rows && found.sql.is_none() && !found.fix.contains("QUALIFY"), "{found:#?}");
+    }
+}
+
+#[test]
+fn the_inspector_agrees_on_whether_a_lag_is_met() {
+    let script = table("a", "refresh_mode = full", "select * from src")
+        + "insert into src select seq4(), 1 from table(generator(rowcount => 100));
+           -- @feed src rate = '10/hour' updates = 1";
+    let mut checked = scaled(2e6, "0s", &script);
+    let mut seen = Vec::new();
+    for minute in 0..60 {
+        if minute == 30 {
+            checked.simulator.rows("alter warehouse wh set warehouse_size = xlarge");
+        }
+        checked.simulator.advance("1 minute");
+        let is_unmet = checked.simulator.0.details("a").unwrap().reasons[0].text.starts_with("It cannot meet");
+        assert_eq!(is_unmet, !checked.all(UnmetLag).is_empty());
+        seen.push(is_unmet);
+    }
+    assert_eq!([seen[29], seen[59]], [true, false]);
+}
+
+#[test]
+fn a_report_covers_more_than_the_history() {
+    let script = table("a", "target_lag = '1 hour'", "select * from src")
+        + STREAM
+        + "create task t warehouse = wh schedule = '60 minutes' when system$stream_has_data('s')
+             as insert into dst select id, v from s;
+           alter task t resume;
+           -- @feed src rate = '12/day'";
+    let mut simulator = after("1 hour", &script).simulator;
+    simulator.rows("alter dynamic table a suspend; call system$wait(5, 'HOURS'); alter dynamic table a resume");
+    simulator.advance("30 days");
+    let report = simulator.0.report();
+    let (table, task) = (&report.tables[0], &report.tasks[0]);
+    assert!((358..=364).contains(&table.refreshes.incremental) && table.refreshes.no_data > 470, "{table:?}");
+    assert!(table.max_lag > Some(5 * 3_600_000) && table.time_above_target > 4 * 3_600_000, "{table:?}");
+    assert_eq!((task.succeeded + task.skipped, task.interval), (726, Some(3_600_000)));
+}
+
+#[test]
+fn a_cron_has_the_interval_of_its_longest_gap() {
+    for (cron, hours) in [("0 */6 * * *", 6), ("0 9 * * MON-FRI", 72), ("0 0 1 * *", 31 * 24), ("0 1,2 * * *", 23)] {
+        let script = task("t", "select 1").replace("5 minutes", &format!("USING CRON {cron} UTC"));
+        assert_eq!(after("0s", &script).simulator.0.report().tasks[0].interval, Some(hours * 3_600_000), "{cron}");
+    }
 }

@@ -182,5 +182,10 @@ fn a_century_of_idle_time_takes_a_few_steps() {
     create(&mut simulator, "d", "target_lag = '1 minute'", "select * from src");
     simulator.0.start(Action::Advance { millis: 36_500 * 86_400_000 }).unwrap();
     assert_eq!(simulator.0.step(50), lagline_account::api::Progress::Done);
-    assert!((12_599..=12_600).contains(&simulator.0.report().tables[0].refreshes.no_data));
+    let report = simulator.0.report();
+    assert_eq!(
+        report.tables[0].refreshes.no_data as i64,
+        (report.to - report.from) / 48_000 - 1,
+        "the last tick has not ended"
+    );
 }

@@ -171,6 +171,9 @@ fn an_idle_month_takes_an_event_an_hour_and_keeps_a_week_of_history() {
     let mut simulator = pipeline();
     simulator.0.start(Action::Advance { millis: 30 * 24 * 3_600_000 }).unwrap();
     assert_eq!(simulator.0.step(30 * 24 + 10), Progress::Done);
-    assert!((7 * 24 * 60..=7 * 24 * 60 + 1).contains(&simulator.0.report().tasks[0].skipped));
+    assert_eq!(simulator.0.report().tasks[0].skipped, 30 * 24 * 60);
+    let window = lagline_account::api::TimelineWindow { from: support::START, to: simulator.0.now(), buckets: 10 };
+    let kept: u64 = simulator.0.timeline(window).tasks[0].runs.iter().map(|mark| mark.count).sum();
+    assert!((7 * 24 * 60..=7 * 24 * 60 + 1).contains(&kept));
     assert_eq!(node(&simulator, "S").state, NodeState::Idle);
 }

@@ -15,7 +15,7 @@ mod values;
 use std::collections::BTreeMap;
 
 use lagline_account::api::{ErrorInfo, StatementResult};
-use lagline_account::{Account, MAX_EVENTS, MODEL_VERSION, parse_duration, statement_spans};
+use lagline_account::{Account, MAX_EVENTS, parse_duration, statement_spans};
 use wasm_bindgen::prelude::*;
 
 use convert::{Thrown, from_js, to_js};
@@ -183,8 +183,8 @@ impl Engine {
         to_js(&self.account.freshness(from as i64))
     }
 
-    pub fn check(&self, budgets: JsValue) -> Result<JsValue, Thrown> {
-        to_js(&self.account.check(&from_js(budgets)?))
+    pub fn check(&self) -> Result<JsValue, Thrown> {
+        to_js(&self.account.check())
     }
 
     pub fn assumptions(&self) -> Result<JsValue, Thrown> {
@@ -200,13 +200,13 @@ impl Engine {
         to_js(&lagline_loader::plan(&self.account, &from_js::<Vec<String>>(scripts)?)?)
     }
 
-    pub fn digest(&self) -> String {
-        self.account.digest()
+    pub fn digest(&self) -> Result<JsValue, Thrown> {
+        to_js(&self.account.digest())
     }
 
-    #[wasm_bindgen(js_name = modelVersion)]
-    pub fn model_version(&self) -> String {
-        MODEL_VERSION.to_string()
+    #[wasm_bindgen(js_name = digestOfVersionOne)]
+    pub fn digest_of_version_one(&self) -> String {
+        self.account.digest_of_version_one()
     }
 
     #[wasm_bindgen(js_name = parseDuration)]

@@ -57,14 +57,14 @@ fn a_refusal_is_plain_data_and_a_malformed_argument_is_a_type_error() {
 fn a_checkpoint_brings_back_the_rows_and_the_clock() {
     let mut engine = engine();
     execute(&mut engine, "create table t as select 1 as id");
-    let (now, digest) = (engine.now(), engine.digest());
+    let (now, digest) = (engine.now(), engine.digest_of_version_one());
     engine.checkpoint(7);
     execute(&mut engine, "delete from t");
     perform(&mut engine, r#"{"advance": {"millis": 5000}}"#);
-    assert_ne!(engine.digest(), digest);
+    assert_ne!(engine.digest_of_version_one(), digest);
 
     engine.revert(7).unwrap();
-    assert_eq!((engine.now(), engine.digest()), (now, digest));
+    assert_eq!((engine.now(), engine.digest_of_version_one()), (now, digest));
     assert_eq!(member(&engine.preview("t", 0, 10).unwrap(), "rows.0.0"), "1");
     engine.forget(7);
     assert!(engine.revert(7).is_err());

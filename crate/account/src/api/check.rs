@@ -1,14 +1,5 @@
 //! What a check of the pipeline finds.
 
-incoming! {
-    #[derive(Default)]
-    #[cfg_attr(test, ts(optional_fields))]
-    pub struct Budgets {
-        pub max_lag: Option<i64>,
-        pub max_credits: Option<f64>,
-    }
-}
-
 keywords! {
     FindingRule {
         AutoFull = "auto-full",
@@ -23,8 +14,7 @@ keywords! {
         MergeDuplicates = "merge-duplicates",
         MergeNotRepeatable = "merge-not-repeatable",
         Failing = "failing",
-        LagBudget = "lag-budget",
-        CreditBudget = "credit-budget",
+        FeedLoss = "feed-loss",
     }
 }
 
@@ -37,6 +27,8 @@ outgoing! {
         pub message: String,
         pub consequence: String,
         pub fix: String,
+        /// Whether following the fix can change what a table holds. Such a fix is only advice, and has no `sql`.
+        pub fix_changes_rows: bool,
         /// Statements that apply the fix, where it is that simple.
         pub sql: Option<String>,
         pub place: Option<Place>,

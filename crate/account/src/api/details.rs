@@ -1,12 +1,14 @@
 //! One node, or one refresh, seen closely.
 
-use super::{ColumnInfo, GraphNode, Refresh, TaskRun};
+use super::{ColumnInfo, GraphNode, Place, Refresh, TaskRun};
 
 outgoing! {
     pub struct NodeDetails {
         pub node: GraphNode,
         /// The statement, or the `-- @feed` comment, that would create it.
         pub definition: String,
+        /// Where its name stands in the statement that defined it.
+        pub place: Option<Place>,
         pub columns: Vec<ColumnInfo>,
         pub reasons: Vec<Reason>,
         /// The latest, newest first. A run of scheduled NO_DATA refreshes stands as its last one.

@@ -51,6 +51,8 @@ outgoing! {
         pub p95: Option<i64>,
         /// A change that is still on its way counts, with its age so far.
         pub worst: Option<i64>,
+        /// For a dynamic table, the longest that a change at any moment would have waited for its refreshes.
+        pub longest_lag: Option<i64>,
         /// The age of the oldest change that is still on its way.
         pub waiting: Option<i64>,
         /// The means over the changes that have arrived.

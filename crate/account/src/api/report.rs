@@ -11,13 +11,16 @@ outgoing! {
         pub tables: Vec<TableReport>,
         pub tasks: Vec<TaskReport>,
         pub warehouses: Vec<WarehouseReport>,
+        pub feeds: Vec<FeedReport>,
     }
 
-    /// Lags and counts cover the history that is kept, which is seven days. Credits cover all time.
+    /// Every figure covers the table's whole life.
     pub struct TableReport {
         pub name: String,
         pub mode: RefreshMode,
         pub target_lag: Option<i64>,
+        /// The time between its scheduled refreshes, if it has any.
+        pub interval: Option<i64>,
         pub lag: Option<i64>,
         pub mean_lag: Option<i64>,
         pub max_lag: Option<i64>,
@@ -40,6 +43,8 @@ outgoing! {
 
     pub struct TaskReport {
         pub name: String,
+        /// About the longest time between two ticks of its schedule, if it has one and is resumed.
+        pub interval: Option<i64>,
         pub succeeded: u64,
         pub failed: u64,
         pub skipped: u64,
@@ -55,6 +60,19 @@ outgoing! {
         pub credits: f64,
         /// The part of `credits` that bought no work: waiting to suspend, and the minimum charge.
         pub idle_credits: f64,
+    }
+
+    pub struct FeedReport {
+        /// That of its table.
+        pub name: String,
+        /// Changes, not counting its initial rows.
+        pub delivered: u64,
+        /// The changes of the batches that failed.
+        pub lost: u64,
+        /// Why the latest of those failed.
+        pub cause: Option<String>,
+        /// When it gave up, if it has. It makes no changes from then on.
+        pub stopped: Option<i64>,
     }
 
     /// One named figure of the model.

@@ -29,7 +29,7 @@ fn typescript_types_are_current() {
     <(NodeDetails, RefreshDetails, TimelineWindow, Timeline, Report, Assumption, ChannelStatus)>::visit_generics(
         &mut found,
     );
-    <(HandlerCall, HandlerReply, Trace, Freshness, Budgets, Finding, LoadPlan)>::visit_generics(&mut found);
+    <(HandlerCall, HandlerReply, Trace, Freshness, Digest, Finding, LoadPlan)>::visit_generics(&mut found);
 
     let header =
         "// Generated from crate/account/src/api. To rewrite it: UPDATE=1 cargo test -p lagline-account --lib\n";

@@ -7,7 +7,7 @@ use lagline_syntax::ObjectKind;
 
 use super::Advice;
 use crate::Account;
-use crate::api::{Finding, FindingRule, RefreshState, Severity, TaskRunState};
+use crate::api::{Finding, FindingRule, RefreshState, Severity};
 use crate::catalog::ObjectId;
 
 impl Account {
@@ -43,8 +43,7 @@ impl Account {
 
     /// That of the latest run to have ended.
     pub(super) fn latest_task_error(&self, id: ObjectId) -> Option<Rc<Error>> {
-        let run = self.task_runs(id).find(|run| run.end.is_some() && run.state != TaskRunState::Skipped)?;
-        run.error.filter(|_| run.state != TaskRunState::Cancelled)
+        self.tasks[&id].history.latest_error()
     }
 
     fn failing_task(&self, id: ObjectId) -> Option<Advice> {

@@ -78,7 +78,7 @@ impl Account {
             let has_failed = error.is_some_and(|error| error.code == Some(DUPLICATE_ROW));
             let pairs_meet = streams.iter().any(|stream| !stream.append_only)
                 && bound.may_meet_twice(&|source| with_action(vec![Vec::new()], &reader.inputs[source]))?;
-            let advice = duplicates_advice(name, pairs_meet, has_failed);
+            let advice = duplicates_advice(name, pairs_meet, has_failed, bound.keeps_history());
             let severity = if has_failed { Severity::Error } else { Severity::Warning };
             findings.push(Finding {
                 severity,
@@ -146,11 +146,27 @@ fn with_action(mut keys: Vec<Vec<String>>, input: &Input) -> Vec<Vec<String>> {
     keys
 }
 
-fn duplicates_advice(target: &str, pairs_meet: bool, has_failed: bool) -> Advice {
-    let (why, order) = if pairs_meet {
-        (" A stream gives two for an update, and for a key that is deleted and inserted again.", "METADATA$ACTION DESC")
+fn duplicates_advice(target: &str, pairs_meet: bool, has_failed: bool, keeps_history: bool) -> Advice {
+    let why = if pairs_meet {
+        " A stream gives two for an update, and for a key that is deleted and inserted again."
     } else {
-        ("", "the newest first")
+        ""
+    };
+    let declare =
+        if pairs_meet { "" } else { "If the key is unique already, declare it as the source's PRIMARY KEY. " };
+    let rewrite = match (keeps_history, pairs_meet) {
+        (true, _) => {
+            "This MERGE keeps old versions, which need every source row. Have only one row for each key match, by \
+             joining on a column that is NULL in the others."
+        }
+        (false, true) => {
+            "If only a key's last change matters, keep just that one: QUALIFY ROW_NUMBER() OVER (PARTITION BY the key \
+             ORDER BY METADATA$ACTION DESC) = 1."
+        }
+        (false, false) => {
+            "If only a key's newest row matters, keep just that one: QUALIFY ROW_NUMBER() OVER (PARTITION BY the key \
+             ORDER BY its time DESC) = 1."
+        }
     };
     Advice {
         message: format!("The source of the MERGE into {target} can hold two rows for one key.{why}"),
@@ -159,9 +175,6 @@ fn duplicates_advice(target: &str, pairs_meet: bool, has_failed: bool) -> Advice
         } else {
             "It then fails with \"Duplicate row detected\" if the key is in the target, and inserts both if not.".into()
         },
-        fix: format!(
-            "Keep one source row for each key, with QUALIFY ROW_NUMBER() OVER (PARTITION BY the key ORDER BY {order}) = 1.{}",
-            if pairs_meet { "" } else { " If the key is unique already, declare it as the source's PRIMARY KEY." }
-        ),
+        fix: format!("{declare}{rewrite}"),
     }
 }

@@ -2,6 +2,7 @@
 
 mod cost;
 mod failures;
+mod feeds;
 mod merges;
 mod refreshes;
 mod replaced;
@@ -14,7 +15,7 @@ use lagline_engine::Span;
 use lagline_syntax::{ObjectKind, Source};
 
 use crate::Account;
-use crate::api::{Budgets, Finding, FindingRule, Place, Severity};
+use crate::api::{Finding, FindingRule, Place, Severity};
 use crate::catalog::ObjectId;
 use crate::routine;
 use crate::task::BodyStatement;
@@ -31,7 +32,7 @@ type Body = (ObjectId, Rc<[BodyStatement]>);
 
 impl Account {
     /// Errors come first.
-    pub fn check(&self, budgets: &Budgets) -> Vec<Finding> {
+    pub fn check(&self) -> Vec<Finding> {
         let tasks: Vec<Body> = self.existing_tasks().map(|(id, _)| (id, self.task_statements(id))).collect();
         let procedures = self.catalog.of_kind(ObjectKind::Procedure).filter_map(|id| match &self.routines[&id].body {
             routine::Body::SqlProcedure(body) => Some((id, self.statements_in(id, None, body).into())),
@@ -56,7 +57,7 @@ impl Account {
         findings.extend(self.find_suspended_tasks());
         findings.extend(self.find_failures(&findings));
         findings.extend(self.catalog.of_kind(ObjectKind::Warehouse).filter_map(|id| self.find_idle_warehouse(id)));
-        findings.extend(self.find_exceeded_budgets(budgets));
+        findings.extend(self.feed_reports().filter_map(|feed| self.find_feed_loss(feed)));
         let (mut errors, warnings): (Vec<_>, _) = findings.into_iter().partition(|it| it.severity == Severity::Error);
         errors.extend(warnings);
         errors
@@ -65,11 +66,12 @@ impl Account {
     /// A warning, placed at the statement that defined the object.
     fn finding(&self, rule: FindingRule, id: ObjectId, Advice { message, consequence, fix }: Advice) -> Finding {
         let (name, place) = (Some(self.catalog.full_name(id)), self.place_of_name(id));
-        Finding { rule, severity: Severity::Warning, name, message, consequence, fix, sql: None, place }
+        let (severity, fix_changes_rows) = (Severity::Warning, fix_changes_rows(rule));
+        Finding { rule, severity, name, message, consequence, fix, fix_changes_rows, sql: None, place }
     }
 
     /// Where an object's name stands in the statement that defined it.
-    fn place_of_name(&self, id: ObjectId) -> Option<Place> {
+    pub(crate) fn place_of_name(&self, id: ObjectId) -> Option<Place> {
         self.catalog[id].defined_in.as_ref().map(|(definition, name)| place_of(definition, *name))
     }
 
@@ -102,6 +104,15 @@ impl Account {
         }
         let last = names.pop().unwrap_or_default();
         if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
+    }
+}
+
+/// Advice to rewrite a statement can, since only its author knows which rows are meant.
+fn fix_changes_rows(rule: FindingRule) -> bool {
+    use FindingRule::*;
+    match rule {
+        AutoFull | UnconsumedStream | SharedStream | MergeDuplicates | MergeNotRepeatable | Failing => true,
+        NeverRefreshes | UnmetLag | HighChurn | ReplacedSource | IdleWarehouse | SuspendedTask | FeedLoss => false,
     }
 }
 

@@ -5,7 +5,8 @@ use crate::Account;
 use crate::api::{Finding, FindingRule, RefreshMode};
 use crate::catalog::ObjectId;
 use crate::duration::{MINUTE, spell_duration, spell_roughly};
-use crate::dynamic::{BASE_PERIOD, DynamicTable, Record, TargetLag, Work};
+use crate::dynamic::{DynamicTable, TargetLag, Work};
+use crate::look::UnmetLag;
 
 /// Churn is judged on this many refreshes, so that one bulk load does not count.
 const CHURN_REFRESHES: usize = 5;
@@ -79,20 +80,7 @@ impl Account {
     }
 
     pub(super) fn find_unmet_lag(&self, id: ObjectId) -> Option<Finding> {
-        let table = &self.dynamic_tables[&id];
-        let lag = table.config.lag.duration().filter(|_| table.schedule.period.is_some())?;
-        // At the best pace, a table is as stale as the ticks that one refresh spans, and the next refresh.
-        let peak_for = |delay: i64| (delay as u64).next_multiple_of(BASE_PERIOD as u64) as i64 + delay;
-        let delay_of = |(record, _): &(&Record, &Work)| record.end - record.data_timestamp;
-        let mut late = table.history.working_refreshes().enumerate().filter(|(_, it)| peak_for(delay_of(it)) > lag);
-        let slowest = late.clone().map(|(_, it)| it).max_by_key(delay_of);
-        let delay = match slowest {
-            // One late refresh in the past is an accident.
-            Some(slowest) if late.clone().count() > 1 || late.next()?.0 == 0 => delay_of(&slowest),
-            None if table.history.working_refreshes().next().is_none() => table.schedule.expected_delay,
-            _ => return None,
-        };
-        let peak = Some(peak_for(delay)).filter(|&peak| peak > lag)?;
+        let UnmetLag { lag, delay, peak, slowest } = self.unmet_lag(id)?;
         let cure = match slowest {
             Some((record, work)) if work.queued() > delay / 2 => {
                 format!("It mostly queues, so move some tables off the warehouse {}", record.warehouse)

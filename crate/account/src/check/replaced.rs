@@ -6,6 +6,7 @@ use super::{Advice, Body, opening_of};
 use crate::Account;
 use crate::api::{Finding, FindingRule, RefreshMode, Severity};
 use crate::catalog::ObjectId;
+use crate::dynamic::SuspensionCause;
 use crate::task::BodyStatement;
 
 impl Account {
@@ -15,11 +16,16 @@ impl Account {
         let is_replacement = |source| source > id.max(table.definition.newest_object);
         let paths = table.compiled.sources.iter().map(|source| &source.path);
         let sources = paths.filter_map(|path| self.catalog.at(&self.catalog.place(ObjectKind::Table, path).ok()?));
+        // Once tracking has been turned on again, one replacement has done all its harm.
+        let was_mended = |source: ObjectId| {
+            self.tables[&source].tracked_since.is_some()
+                && self.catalog[source].altered_on > self.catalog[source].created_on
+        };
         let is_plain = |&source: &ObjectId| self.catalog[source].kind == ObjectKind::Table;
         let (source, task) = sources.filter(is_plain).find_map(|source| {
             let mut statements = tasks.iter().flat_map(|(task, body)| body.iter().map(move |it| (*task, it)));
             let task = statements.find(|(_, statement)| replaces(statement, source));
-            (task.is_some() || is_replacement(source)).then_some((source, task))
+            (task.is_some() || is_replacement(source) && !was_mended(source)).then_some((source, task))
         })?;
 
         let (name, own) = (self.label(source), self.label(id));
@@ -37,7 +43,11 @@ impl Account {
             format!("Each replacement loses the history of changes, so {own} is rebuilt from scratch.")
         };
         let fix = format!("Reload {name} with INSERT OVERWRITE or MERGE, or create {own} with REFRESH_MODE = FULL.");
-        let sql = format!("ALTER TABLE {} SET CHANGE_TRACKING = TRUE;", self.catalog.full_name(source));
+        let mut sql = format!("ALTER TABLE {} SET CHANGE_TRACKING = TRUE;", self.catalog.full_name(source));
+        // Its failures have suspended it, or will have by the time that this is run.
+        if table.suspension.is_none_or(|it| it.cause == SuspensionCause::Errors) {
+            sql += &format!("\nALTER DYNAMIC TABLE {} RESUME;", self.catalog.full_name(id));
+        }
         Some(Finding {
             severity: if is_stuck { Severity::Error } else { Severity::Warning },
             sql: (is_stuck && task.is_none()).then_some(sql),

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use lagline_engine::{Error, OperatorReport};
 use lagline_storage::Version;
 
+use super::totals::Totals;
 use crate::Account;
 use crate::api::{InputChange, RefreshAction, RefreshState, RefreshTrigger};
 use crate::catalog::ObjectId;
@@ -125,10 +126,20 @@ pub struct History {
     /// In order of data timestamp.
     records: VecDeque<Record>,
     plans: VecDeque<(i64, Rc<OperatorReport>)>,
+    /// Of the records that are no longer kept.
+    forgotten: Totals,
+    /// When its first successful refresh ended.
+    pub built_at: Option<i64>,
+    /// The same, if its CREATE waited for that.
+    pub created_at: Option<i64>,
 }
 
 impl History {
     pub(super) fn add(&mut self, record: Record, now: i64) {
+        if self.built_at.is_none() && record.succeeded() {
+            self.built_at = Some(record.end);
+            self.created_at = self.built_at.filter(|_| record.trigger == RefreshTrigger::Creation);
+        }
         match self.records.back_mut() {
             Some(last) if last.is_continued_by(&record) => last.count += record.count,
             // Ticks that were skipped during a refresh are recorded before it ends.
@@ -138,8 +149,15 @@ impl History {
         }
         let expired = |record: &Record| record.last_data_timestamp() < now - HISTORY_KEPT;
         while self.records.len() > MAX_RECORDS || self.records.len() > 1 && expired(&self.records[1]) {
-            self.records.pop_front();
+            self.records.pop_front().inspect(|oldest| self.forgotten.add(oldest));
         }
+    }
+
+    /// Up to the end of the latest refresh.
+    pub fn totals(&self) -> Totals {
+        let mut totals = self.forgotten.clone();
+        self.records.iter().for_each(|record| totals.add(record));
+        totals
     }
 
     pub(super) fn add_plan(&mut self, data_timestamp: i64, plan: Rc<OperatorReport>) {

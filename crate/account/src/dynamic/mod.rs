@@ -17,6 +17,7 @@ mod round;
 mod suspension;
 mod tick;
 mod topology;
+mod totals;
 
 use std::collections::VecDeque;
 use std::rc::Rc;

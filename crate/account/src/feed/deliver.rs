@@ -131,6 +131,6 @@ impl Account {
             let reason = format!("Its feed failed {FAILURES_BEFORE_GIVING_UP} times in a row. {}", error.message);
             self.journal.announce(ActivityEvent::Suspension { time: self.now, name: feed.node_id(), reason });
         }
-        feed.health.last_error = Some(error);
+        (feed.health.last_error, feed.health.last_failed_at) = (Some(error), self.now);
     }
 }

@@ -7,7 +7,7 @@ use lagline_syntax::{ObjectKind, parse_name};
 use super::Feed;
 use super::traffic::Traffic;
 use crate::Account;
-use crate::api::{EdgeKind, GraphEdge, GraphNode, NodeDetails, NodeKind, NodeState, Reason, ReasonTopic};
+use crate::api::{EdgeKind, FeedReport, GraphEdge, GraphNode, NodeDetails, NodeKind, NodeState, Reason, ReasonTopic};
 use crate::catalog::Catalog;
 use crate::duration::{count_of, spell_exactly};
 
@@ -27,6 +27,16 @@ impl Account {
         }
     }
 
+    pub(crate) fn feed_reports(&self) -> impl Iterator<Item = FeedReport> {
+        self.feeds.by_id.values().map(|feed| FeedReport {
+            name: feed.name(),
+            delivered: feed.health.delivered,
+            lost: feed.health.lost,
+            cause: feed.health.last_error.as_ref().map(|error| error.message.clone()),
+            stopped: feed.has_given_up().then_some(feed.health.last_failed_at),
+        })
+    }
+
     pub(crate) fn feed_details(&self, table: &str) -> Result<NodeDetails> {
         let path =
             Catalog::qualify(&self.session().namespace, ObjectKind::Table, &parse_name(table).map_err(syntax_error)?)?;
@@ -41,6 +51,7 @@ impl Account {
         Ok(NodeDetails {
             node: feed.node(self.now),
             definition: self.feed_comment(feed),
+            place: None,
             columns: fields.iter().map(Into::into).collect(),
             reasons: [Reason { topic: ReasonTopic::Schedule, text: feed.schedule() }]
                 .into_iter()

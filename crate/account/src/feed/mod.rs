@@ -70,6 +70,7 @@ struct Health {
     lost: u64,
     failures_in_a_row: u32,
     last_error: Option<Error>,
+    last_failed_at: i64,
     is_waiting_for_lock: bool,
 }
 

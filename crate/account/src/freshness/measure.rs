@@ -41,8 +41,12 @@ impl Account {
                 self.tally_sample(&mut tallies, &itinerary, &deliveries);
             }
         }
-        let tables = self.tables.keys().filter(|&&id| self.catalog.exists(id)).map(|&id| self.catalog.full_name(id));
-        tables.filter_map(|name| Some(tallies.remove(name.as_str())?.summed_up(name))).collect()
+        let tables = self.tables.keys().filter(|&&id| self.catalog.exists(id));
+        let summary = |&id| {
+            let name = self.catalog.full_name(id);
+            Some(tallies.remove(name.as_str())?.summed_up(name, self.longest_lag(id, from)))
+        };
+        tables.filter_map(summary).collect()
     }
 
     /// Of the changes that travel together, the oldest takes longest, so it stands for them all.
@@ -124,7 +128,7 @@ impl Deliveries {
 }
 
 impl Tally {
-    fn summed_up(mut self, name: String) -> Freshness {
+    fn summed_up(mut self, name: String, longest_lag: Option<i64>) -> Freshness {
         let longest = self.arrived.last_key_value().map(|(&longest, _)| longest);
         let arrivals: f64 = self.arrived.values().sum();
         let [delivery, schedule, queue, resume, run] = self.waits.map(|sum| (sum / arrivals).round() as i64);
@@ -147,6 +151,7 @@ impl Tally {
             median: percentile(0.5),
             p95: percentile(0.95),
             worst,
+            longest_lag,
             waiting: self.waiting,
             waits: longest.map(|_| Waits { delivery, schedule, queue, resume, run }),
             slowest,

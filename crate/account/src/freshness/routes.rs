@@ -129,7 +129,9 @@ impl Account {
         let index = onward.iter().position(|it| it.writer == writer && it.to == *to).unwrap_or_else(|| {
             let forgotten = self.ledger.0.get(to).map_or(0, |entries| entries.forgotten_until);
             let begun = routes.rerouted.get(&writer).copied().unwrap_or(0).max(self.catalog[writer].created_on + 1);
-            let since = begun.max(forgotten).max(self.now - HISTORY_KEPT);
+            // Nobody can read a table before its CREATE has ended, so that wait is no staleness.
+            let built = self.dynamic_tables.get(&writer).and_then(|table| table.history.created_at);
+            let since = begun.max(built.unwrap_or(0)).max(forgotten).max(self.now - HISTORY_KEPT);
             onward.push(Route { to: to.clone(), writer, since, legs: Vec::new() });
             onward.len() - 1
         });

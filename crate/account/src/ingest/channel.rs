@@ -18,7 +18,7 @@ const LONGEST_IDLE: i64 = 30 * DAY;
 #[derive(Clone, Default)]
 pub struct Channel {
     pending: VecDeque<Append>,
-    offset_token: Option<String>,
+    pub(super) offset_token: Option<String>,
     committed_rows: u64,
     /// Why it is invalid, until it is opened again.
     error: Option<Error>,

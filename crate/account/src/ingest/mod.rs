@@ -41,6 +41,13 @@ impl Ingestion {
         self.channels.remove(&id);
     }
 
+    /// A line for each file of a stage, and each channel of a table.
+    pub fn contents(&self, id: ObjectId) -> impl Iterator<Item = String> {
+        let files = self.files.get(&id).into_iter().flatten().map(|(path, file)| format!("{path} {}", file.md5));
+        let channels = self.channels.get(&id).into_iter().flatten();
+        files.chain(channels.map(|(name, it)| format!("{name} {}", it.offset_token.as_deref().unwrap_or_default())))
+    }
+
     pub fn file_bytes(&self) -> u64 {
         self.files.values().flat_map(BTreeMap::values).map(|file| file.content.len() as u64).sum()
     }

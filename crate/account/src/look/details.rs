@@ -32,7 +32,7 @@ impl Account {
         Ok(NodeDetails {
             node: self.node(id).ok_or_else(|| Error::snowflake(format!("{name} is not part of the graph.")))?,
             definition: self.entry(id).definition().unwrap_or_default(),
-
+            place: self.place_of_name(id),
             columns: self.fields_of(id).unwrap_or_default().iter().map(Into::into).collect(),
             reasons: match table {
                 Some(table) => self.table_reasons(id, table),

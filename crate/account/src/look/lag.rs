@@ -2,7 +2,7 @@
 
 use crate::Account;
 use crate::catalog::ObjectId;
-use crate::dynamic::HISTORY_KEPT;
+use crate::dynamic::{BASE_PERIOD, HISTORY_KEPT, Record, Work};
 
 /// A stretch in which a table stayed at one data timestamp.
 #[derive(Clone, Copy)]
@@ -22,7 +22,45 @@ pub struct LagStatistics {
     pub observed: i64,
 }
 
+/// Why a table cannot keep its target lag, even at the scheduler's best pace.
+pub struct UnmetLag<'a> {
+    pub lag: i64,
+    /// From a refresh's data timestamp to its commit.
+    pub delay: i64,
+    pub peak: i64,
+    /// Absent if none has run yet, and the model's estimate decides.
+    pub slowest: Option<(&'a Record, &'a Work)>,
+}
+
 impl Account {
+    /// The one judgement of this, for the check and the inspector. Refreshes on a former warehouse or size do not count.
+    pub(crate) fn unmet_lag(&self, id: ObjectId) -> Option<UnmetLag<'_>> {
+        let table = &self.dynamic_tables[&id];
+        let lag = table.config.lag.duration().filter(|_| table.schedule.period.is_some())?;
+        // At the best pace, a table is as stale as the ticks that one refresh spans, and the next refresh.
+        let peak_for = |delay: i64| (delay as u64).next_multiple_of(BASE_PERIOD as u64) as i64 + delay;
+        let delay_of = |(record, _): &(&Record, &Work)| record.end - record.data_timestamp;
+        let altered = self.find_warehouse(&table.config.warehouse).map_or(0, |it| self.catalog[it].altered_on);
+        let is_current = |(it, _): &(&Record, &Work)| *it.warehouse == *table.config.warehouse && it.start >= altered;
+        let refreshes =
+            table.history.working_refreshes().enumerate().filter(|(index, it)| *index == 0 || is_current(it));
+        let mut late = refreshes.filter(|(_, it)| peak_for(delay_of(it)) > lag);
+        let slowest = late.clone().map(|(_, it)| it).max_by_key(delay_of);
+        let delay = match slowest {
+            // One late refresh in the past is an accident.
+            Some(slowest) if late.clone().count() > 1 || late.next()?.0 == 0 => delay_of(&slowest),
+            None if table.history.working_refreshes().next().is_none() => table.schedule.expected_delay,
+            _ => return None,
+        };
+        Some(UnmetLag { lag, delay, peak: peak_for(delay), slowest }).filter(|it| it.peak > lag)
+    }
+
+    /// The longest that a change from `from` on would have waited for a refresh. The first build is no refresh.
+    pub(crate) fn longest_lag(&self, id: ObjectId, from: i64) -> Option<i64> {
+        let from = from.max(self.dynamic_tables.get(&id)?.history.built_at?);
+        self.teeth(id, from, self.now).iter().map(|tooth| tooth.to - tooth.data_timestamp.max(from)).max()
+    }
+
     /// The sawtooth from `from` to `to`, as far as history is kept. There is none before the first refresh.
     pub(super) fn teeth(&self, id: ObjectId, from: i64, to: i64) -> Vec<Tooth> {
         let table = &self.dynamic_tables[&id];

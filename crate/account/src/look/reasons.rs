@@ -65,16 +65,15 @@ impl Account {
             .into();
         };
         let (every, lag) = (spell_duration(period), table.schedule.target_lag.unwrap_or(0));
-        // The first refresh computes every row, so it says nothing about the pace.
-        let latest = table.history.latest_attempt().filter(|record| record.previous.is_some());
-        let delay = latest.map_or(0, |record| record.end - record.data_timestamp);
+        if let Some(unmet) = self.unmet_lag(id) {
+            return format!(
+                "It cannot meet its lag of {}: ticks are {every} apart, and a refresh commits up to {} after its data timestamp.",
+                spell_duration(unmet.lag),
+                spell_roughly(unmet.delay)
+            );
+        }
         match table.schedule.paced_by {
             Some(consumer) => format!("It refreshes every {every}, whenever {} needs it.", self.label(consumer)),
-            None if period + delay > lag => format!(
-                "It cannot meet its lag of {}: ticks are {every} apart, and the last refresh ended {} after its data timestamp.",
-                spell_duration(lag),
-                spell_roughly(delay)
-            ),
             None => format!(
                 "It refreshes every {every}: the longest of 48, 96, 192 … seconds that, with the refresh itself, stays within {}.",
                 spell_duration(lag)

@@ -3,9 +3,8 @@
 use lagline_syntax::ObjectKind;
 
 use crate::Account;
-use crate::api::{RefreshAction, RefreshCounts, RefreshState, Report, TableReport, WarehouseReport};
+use crate::api::{Report, TableReport, WarehouseReport};
 use crate::catalog::ObjectId;
-use crate::dynamic::HISTORY_KEPT;
 
 impl Account {
     pub fn report(&self) -> Report {
@@ -16,6 +15,7 @@ impl Account {
             tables: self.catalog.of_kind(ObjectKind::DynamicTable).map(|id| self.table_report(id)).collect(),
             tasks: self.catalog.of_kind(ObjectKind::Task).map(|id| self.task_report(id)).collect(),
             warehouses: self.warehouses_in_use().map(|id| self.warehouse_report(id)).collect(),
+            feeds: self.feed_reports().collect(),
         }
     }
 
@@ -38,29 +38,20 @@ impl Account {
 
     fn table_report(&self, id: ObjectId) -> TableReport {
         let table = &self.dynamic_tables[&id];
-        let mut refreshes = RefreshCounts::default();
-        for record in table.history.records() {
-            let counter = match (record.state, record.action) {
-                (RefreshState::Succeeded, Some(RefreshAction::Incremental)) => &mut refreshes.incremental,
-                (RefreshState::Succeeded, Some(RefreshAction::Full)) => &mut refreshes.full,
-                (RefreshState::Succeeded, Some(RefreshAction::Reinitialize)) => &mut refreshes.reinitialize,
-                (RefreshState::Succeeded, _) => &mut refreshes.no_data,
-                (RefreshState::Skipped, _) => &mut refreshes.skipped,
-                _ => &mut refreshes.failed,
-            };
-            let kept = record.indexes(self.now - HISTORY_KEPT, self.now);
-            *counter += (kept.end - kept.start) as u64;
+        let mut totals = table.history.totals();
+        if let Some(data_timestamp) = table.data_timestamp() {
+            totals.add_wait(self.catalog[id].created_on, self.now, data_timestamp, table.schedule.target_lag);
         }
-        let lag = self.lag_statistics(id, self.start);
         TableReport {
             name: self.catalog.full_name(id),
             mode: table.mode,
             target_lag: table.schedule.target_lag,
+            interval: table.schedule.period,
             lag: table.data_timestamp().map(|data_timestamp| self.now - data_timestamp),
-            mean_lag: lag.as_ref().map(|lag| lag.mean),
-            max_lag: lag.as_ref().map(|lag| lag.max),
-            time_above_target: lag.map_or(0, |lag| lag.time_above_target),
-            refreshes,
+            mean_lag: totals.mean_lag(),
+            max_lag: totals.max_lag,
+            time_above_target: totals.time_above_target,
+            refreshes: totals.counts,
             credits: self.credits_of(id),
         }
     }

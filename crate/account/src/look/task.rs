@@ -11,7 +11,7 @@ use crate::api::{
 };
 use crate::catalog::ObjectId;
 use crate::duration::{count_of, spell_duration};
-use crate::task::{Definition, NODE_PREFIX, Suspension, Task, Waiting};
+use crate::task::{Definition, NODE_PREFIX, RunCounts, Suspension, Task, Waiting};
 
 const RECENT_RUNS: usize = 100;
 
@@ -81,6 +81,7 @@ impl Account {
         Ok(NodeDetails {
             node: self.task_node(id),
             definition: self.entry(id).definition().unwrap_or_default(),
+            place: self.place_of_name(id),
             columns: Vec::new(),
             reasons: reasons([
                 (ReasonTopic::Schedule, Some(self.why_task_runs(id, task))),
@@ -150,17 +151,11 @@ impl Account {
     }
 
     pub(super) fn task_report(&self, id: ObjectId) -> TaskReport {
-        let credits = self.credits_of(id) + self.tasks[&id].serverless_credits;
-        let mut report = TaskReport { name: self.catalog.full_name(id), succeeded: 0, failed: 0, skipped: 0, credits };
-        for run in self.task_runs(id) {
-            match run.state {
-                TaskRunState::Scheduled | TaskRunState::Executing => {}
-                TaskRunState::Succeeded => report.succeeded += 1,
-                TaskRunState::Skipped => report.skipped += 1,
-                _ => report.failed += 1,
-            }
-        }
-        report
+        let task = &self.tasks[&id];
+        let RunCounts { succeeded, failed, skipped } = task.history.counts(self.now);
+        let credits = self.credits_of(id) + task.serverless_credits;
+        let interval = task.definition.longest_interval(self.now).filter(|_| task.is_started());
+        TaskReport { name: self.catalog.full_name(id), interval, succeeded, failed, skipped, credits }
     }
 }
 

@@ -8,9 +8,6 @@ pub use assumptions::Assumptions;
 
 use crate::api::RefreshAction;
 
-/// Changes whenever the same actions would give other histories or credits.
-pub const MODEL_VERSION: u32 = 1;
-
 /// The row operations of computing a plan from nothing: each operator reads its inputs, and the result is written.
 pub fn full_work(root: &OperatorReport) -> f64 {
     root.total as f64 + root.inputs.iter().map(full_work).sum::<f64>()

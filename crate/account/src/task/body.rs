@@ -6,7 +6,8 @@ use std::rc::Rc;
 use lagline_engine::Result;
 use lagline_planner::{Namespace, bind_row_expression, plan_delete, plan_merge, plan_query, plan_update, resolve_name};
 use lagline_syntax::{
-    self as syntax, Block, Call, Expression, ObjectKind, Query, Source, Statement, StatementKind, StepKind, Steps,
+    self as syntax, Assigned, Block, Call, Declaration, DeclarationKind, Expression, LoopKind, ObjectKind, Query, Rows,
+    Source, Statement, StatementKind, StepKind, Steps,
 };
 
 use crate::Account;
@@ -102,7 +103,17 @@ impl Walk<'_> {
         match step {
             StepKind::Sql(statement) => self.statement(context, statement),
             StepKind::Block(block) => self.block(context, block),
-            StepKind::Loop(inner) => self.fork(context, vec![&inner.body]),
+            StepKind::Loop(inner) => {
+                self.fork(context, vec![&inner.body]);
+                if let LoopKind::Rows { rows: Rows::Statement(statement), .. } = &inner.kind {
+                    self.statement(context, statement);
+                }
+            }
+            StepKind::Let(declaration) => {
+                statement_of(declaration).into_iter().for_each(|it| self.statement(context, it))
+            }
+            StepKind::Assign { value: Assigned::Statement(statement), .. }
+            | StepKind::ReturnTable(Rows::Statement(statement)) => self.statement(context, statement),
             StepKind::Branch { branches, otherwise, .. } => {
                 self.fork(context, branches.iter().map(|(_, steps)| steps).chain(otherwise).collect());
             }
@@ -115,6 +126,8 @@ impl Walk<'_> {
 
     fn block(&mut self, context: &Context, block: &Block) {
         self.fork(context, [&block.body].into_iter().chain(block.handlers.iter().map(|it| &it.body)).collect());
+        let declared = block.declarations.iter().rev().filter_map(statement_of);
+        self.unvisited.extend(declared.map(|it| (Part::Statement(it.clone()), context.clone())));
     }
 
     fn fork(&mut self, context: &Context, arms: Vec<&Steps>) {
@@ -184,6 +197,14 @@ impl Walk<'_> {
             transaction: self.transaction,
             arms: context.arms.clone(),
         });
+    }
+}
+
+fn statement_of(declaration: &Declaration) -> Option<&Rc<Statement>> {
+    match &declaration.kind {
+        DeclarationKind::ResultSet(statement) => statement.as_ref(),
+        DeclarationKind::Cursor(Rows::Statement(statement)) => Some(statement),
+        _ => None,
     }
 }
 

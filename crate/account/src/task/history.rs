@@ -44,9 +44,32 @@ pub struct Record {
     pub(super) repeats: Rc<[i64]>,
 }
 
-/// The runs that have ended, oldest first.
 #[derive(Clone, Default)]
-pub struct History(VecDeque<Rc<Record>>);
+pub struct History {
+    /// The runs that have ended, oldest first.
+    records: VecDeque<Rc<Record>>,
+    /// Of those that are no longer kept.
+    forgotten: RunCounts,
+    /// That of the latest run that was not skipped, however long ago.
+    latest_error: Option<Rc<Error>>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct RunCounts {
+    pub succeeded: u64,
+    pub failed: u64,
+    pub skipped: u64,
+}
+
+impl RunCounts {
+    fn add(&mut self, record: &Record, now: i64) {
+        match record.state {
+            TaskRunState::Succeeded => self.succeeded += 1,
+            TaskRunState::Skipped => self.skipped += 1 + record.repeats.partition_point(|&tick| tick <= now) as u64,
+            _ => self.failed += 1,
+        }
+    }
+}
 
 impl Record {
     pub(super) fn begin(&mut self, now: i64, query_id: QueryId) {
@@ -76,13 +99,35 @@ impl Record {
 }
 
 impl History {
+    /// Over the task's whole life.
+    pub fn counts(&self, now: i64) -> RunCounts {
+        let mut counts = self.forgotten;
+        self.records.iter().for_each(|record| counts.add(record, now));
+        counts
+    }
+
+    pub fn latest_error(&self) -> Option<Rc<Error>> {
+        self.latest_error.clone()
+    }
+
+    fn add(&mut self, record: Record, now: i64) {
+        let expired = |record: &Rc<Record>| *record.repeats.last().unwrap_or(&record.scheduled) < now - KEPT_FOR;
+        while self.records.len() >= MAX_RECORDS || self.records.front().is_some_and(expired) {
+            self.records.pop_front().inspect(|oldest| self.forgotten.add(oldest, now));
+        }
+        if record.state != TaskRunState::Skipped {
+            self.latest_error = record.error.clone().filter(|_| record.state != TaskRunState::Cancelled);
+        }
+        self.records.push_back(Rc::new(record));
+    }
+
     /// The first tick after `now` that is already entered as skipped.
     pub(super) fn skip_after(&self, now: i64) -> Option<i64> {
-        self.0.back()?.repeats.iter().copied().find(|&tick| tick > now)
+        self.records.back()?.repeats.iter().copied().find(|&tick| tick > now)
     }
 
     pub(super) fn strike_out_after(&mut self, now: i64) {
-        if let Some(latest) = self.0.back_mut() {
+        if let Some(latest) = self.records.back_mut() {
             Rc::make_mut(latest).repeats = latest.repeats.iter().copied().take_while(|&tick| tick <= now).collect();
         }
     }
@@ -121,22 +166,15 @@ impl Account {
     }
 
     pub(super) fn enter_in_history(&mut self, id: ObjectId, record: Record) {
-        let oldest = self.now - KEPT_FOR;
-        self.edit_task(id, |task| {
-            let records = &mut task.history.0;
-            let expired = |record: &Rc<Record>| *record.repeats.last().unwrap_or(&record.scheduled) < oldest;
-            while records.len() >= MAX_RECORDS || records.front().is_some_and(expired) {
-                records.pop_front();
-            }
-            records.push_back(Rc::new(record));
-        });
+        let now = self.now;
+        self.edit_task(id, |task| task.history.add(record, now));
     }
 
     /// A task's runs of the last seven days: those under way, then the others, the latest to end first.
     pub(crate) fn task_runs(&self, id: ObjectId) -> impl Iterator<Item = Record> {
         let members = self.graph_runs.values().rev().filter_map(move |graph| graph.members.get(&id));
         let under_way = members.filter(|member| member.run.is_some()).filter_map(|member| member.record.clone());
-        let ended = self.tasks[&id].history.0.iter().rev().flat_map(|record| record.occurrences(self.now));
+        let ended = self.tasks[&id].history.records.iter().rev().flat_map(|record| record.occurrences(self.now));
         under_way.chain(ended.filter(|record| record.scheduled >= self.now - KEPT_FOR))
     }
 

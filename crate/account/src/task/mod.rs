@@ -30,6 +30,7 @@ pub use functions::TaskCommand;
 use graph_run::{Attempt, Request};
 pub use graph_run::{GraphRun, GraphRunId};
 use history::History;
+pub use history::RunCounts;
 use history::{Origin, Record};
 pub use options::RULES;
 pub use run::TaskSession;
@@ -49,7 +50,7 @@ pub struct Task {
     pub started_at: Option<i64>,
     /// When and why it was last suspended.
     pub suspension: Option<(i64, Suspension)>,
-    history: History,
+    pub history: History,
     footprints: Footprints,
     pub serverless_credits: f64,
     /// The row operations of the heaviest statement of its latest run, by which serverless compute is sized.
@@ -132,6 +133,11 @@ impl Definition {
 
     pub fn is_root(&self) -> bool {
         self.parents().next().is_none()
+    }
+
+    /// About the longest time between two ticks of its schedule.
+    pub fn longest_interval(&self, now: i64) -> Option<i64> {
+        self.schedule.as_ref()?.longest_interval(now)
     }
 
     /// It runs when its streams have data, and on no schedule.

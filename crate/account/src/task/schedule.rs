@@ -35,6 +35,18 @@ impl Schedule {
         }
     }
 
+    /// A CRON's ticks are followed for over a week, in leaps of half an hour where they are closer than that.
+    pub fn longest_interval(&self, now: i64) -> Option<i64> {
+        let mut time = self.next_after(now, now)?;
+        let (mut longest, mut gaps) = (0, 0);
+        while gaps < 2 || time < now + 8 * DAY {
+            let next = self.next_after(now, time)?;
+            (longest, gaps) = (longest.max(next - time), gaps + 1);
+            time = self.next_after(now, next.max(time + 30 * MINUTE) - 1)?;
+        }
+        Some(longest)
+    }
+
     /// The first tick after `time`. An interval counts from `anchor`. A CRON date such as 30 February never comes.
     pub fn next_after(&self, anchor: i64, time: i64) -> Option<i64> {
         match self {

@@ -117,6 +117,23 @@ impl Meter {
         total
     }
 
+    /// As far back as stretches are kept.
+    pub fn since(&self, from: i64, now: i64) -> Usage {
+        let credits_at = |it: &Stretch| {
+            it.credits[0] + (it.credits[1] - it.credits[0]) * (from - it.from).max(0) as f64 / (it.to - it.from) as f64
+        };
+        let Some(first) = self.stretches(from, now).next() else { return Usage::default() };
+        let busy = self.stretches(from, now).filter(|it| it.busy).map(|it| it.credits[1] - credits_at(&it));
+        Usage { credits: self.total(now).credits - credits_at(&first), busy: busy.sum() }
+    }
+
+    /// The time since `from` that lay in pauses between work of at least this length, suspended or not.
+    pub fn time_in_pauses(&self, from: i64, now: i64, least: i64) -> i64 {
+        let work = self.stretches(from, now).filter(|it| it.busy).map(|it| (it.from, it.to)).chain([(now, now)]);
+        let pauses = work.scan(from, |ended, (start, end)| Some(start - std::mem::replace(ended, end)));
+        pauses.filter(|&pause| pause >= least).sum()
+    }
+
     /// A dynamic table's or task's share of the busy time.
     pub fn share(&self, consumer: ObjectId, now: i64) -> f64 {
         let open =

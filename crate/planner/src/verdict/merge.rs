@@ -76,6 +76,14 @@ impl BoundMerge {
         }))
     }
 
+    /// Whether it picks among a key's rows in the target, as one that keeps old versions picks the current.
+    pub fn keeps_history(&self) -> bool {
+        let (_, target) = self.sides();
+        let closing = self.clauses.iter().filter(|it| matches!(it.effect, Effect::Update(_)));
+        let conditions = closing.filter_map(|it| it.condition.clone()).chain([self.on.clone()]).flat_map(conjuncts);
+        conditions.map(|part| columns_of([&part])).any(|read| !read.is_empty() && read.is_subset(&target))
+    }
+
     /// A source that is written out as rows is the caller's own argument, as in a counter.
     pub fn reads_tables(&self) -> bool {
         self.source.find(&|tree| matches!(tree.node, Node::Scan { .. })).is_some()

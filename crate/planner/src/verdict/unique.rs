@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use lagline_engine::Expr;
 use lagline_engine::plan::Node;
+use lagline_engine::{DataType, Expr, ExprKind, Value};
 
 use crate::predicate::{conjuncts, fixed_by, operator};
 use crate::tree::{ColumnId, Tree, column_id};
@@ -14,12 +14,14 @@ pub type ScanKeys<'a> = &'a dyn Fn(usize) -> Vec<Vec<String>>;
 struct Judge<'a> {
     /// What each computed column stands for.
     definitions: BTreeMap<ColumnId, &'a Expr>,
+    /// The METADATA$ACTION of each stream.
+    actions: Vec<ColumnId>,
     keys: ScanKeys<'a>,
 }
 
 /// The tree must be optimised. A union or a list of rows gets the benefit of the doubt.
 pub fn is_unique(tree: &Tree, known: Vec<Expr>, keys: ScanKeys) -> bool {
-    let mut definitions = BTreeMap::new();
+    let (mut definitions, mut actions) = (BTreeMap::new(), Vec::new());
     tree.walk(&mut |tree| {
         let ids = tree.defines.iter().map(|slot| slot.id);
         match &tree.node {
@@ -28,10 +30,17 @@ pub fn is_unique(tree: &Tree, known: Vec<Expr>, keys: ScanKeys) -> bool {
                 let kept = calls.iter().map(|it| it.arguments.first().filter(|_| it.function.name == "ANY_VALUE"));
                 definitions.extend(ids.zip(keys.iter().map(Some).chain(kept)).filter_map(|(id, it)| Some((id, it?))));
             }
+            Node::Scan { field_names, .. } => {
+                actions.extend(
+                    ids.zip(field_names.iter()).filter(|(_, name)| *name == "METADATA$ACTION").map(|(id, _)| id),
+                );
+            }
             _ => {}
         }
     });
-    Judge { definitions, keys }.is_unique(tree, known)
+    let judge = Judge { definitions, actions, keys };
+    let implied = Vec::from_iter(known.iter().flat_map(|it| judge.implied_by(it)));
+    judge.is_unique(tree, [known, implied].concat())
 }
 
 impl Judge<'_> {
@@ -70,6 +79,29 @@ impl Judge<'_> {
                 self.is_unique(&tree.inputs[0], known)
             }
         }
+    }
+
+    /// `IFF(test, key, NULL)` matches only where the test picks the key, so both are known then.
+    fn implied_by(&self, known: &Expr) -> Vec<Expr> {
+        let is_null = |it: &Expr| self.bare(it).as_literal().is_some_and(Value::is_null);
+        let known = self.bare(known);
+        let (test, key, holds) = match (&known.kind, &known.arguments[..]) {
+            (ExprKind::Case, [test, key, otherwise]) if is_null(otherwise) => (test, key, true),
+            (ExprKind::Case, [test, then, key]) if is_null(then) => (test, key, false),
+            _ => return Vec::new(),
+        };
+        let parts = if holds { conjuncts(self.bare(test).clone()) } else { vec![self.bare(test).clone()] };
+        // Where a test has failed, it fixes a column only if that has two values.
+        let has_two_values = |it: &Expr| self.is_action(it) || it.data_type == DataType::Boolean;
+        let fixed = parts.iter().map(|part| match (operator(part), &part.arguments[..]) {
+            (Some("<>"), [column, value]) if value.as_literal().is_some() && self.is_action(column) => column.clone(),
+            _ => fixed_by(part),
+        });
+        fixed.filter(|it| holds || has_two_values(it)).chain([key.clone()]).collect()
+    }
+
+    fn is_action(&self, expr: &Expr) -> bool {
+        column_id(self.bare(expr)).is_some_and(|id| self.actions.contains(&id))
     }
 
     /// Whether the first of the known expressions, which is a key of the caller's, comes from this tree.

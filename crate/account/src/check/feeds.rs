@@ -1,0 +1,30 @@
+//! Traffic that never arrived, which makes the pipeline look cheaper and fresher than it is.
+
+use crate::Account;
+use crate::api::{FeedReport, Finding, FindingRule, Severity};
+use crate::duration::{count_of, spell_duration};
+
+impl Account {
+    pub(super) fn find_feed_loss(&self, feed: FeedReport) -> Option<Finding> {
+        let (cause, table) = (feed.cause?, self.find_relation_by_text(&feed.name).ok());
+        let name = table.map_or(feed.name.as_str(), |table| self.label(table));
+        let what = match feed.stopped {
+            Some(time) => {
+                format!("stopped {} ago, after {}", spell_duration(self.now - time), count_of(feed.delivered, "change"))
+            }
+            None => format!("lost {} of its {}", feed.lost, count_of(feed.delivered + feed.lost, "change")),
+        };
+        Some(Finding {
+            rule: FindingRule::FeedLoss,
+            severity: Severity::Error,
+            message: format!("The feed of {name} {what}: {cause}"),
+            consequence: "The pipeline met less traffic than was asked for, so its credits and lags are too low.".into(),
+            fix: "Mend the feed or its table. If the table is full, lower the rate and raise the scale assumption to match."
+                .into(),
+            fix_changes_rows: false,
+            sql: None,
+            place: table.and_then(|table| self.place_of_name(table)),
+            name: Some(feed.name),
+        })
+    }
+}
