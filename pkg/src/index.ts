@@ -8,6 +8,7 @@ export type * from "./options.js";
 export type { Result } from "./result.js";
 export { createSimulator, type Simulator } from "./simulator.js";
 export type * from "./data.js";
-export { compare, sweep } from "./whatif/index.js";
+export type * from "./verdict/types.js";
+export { check, compare, sweep } from "./whatif/index.js";
 export { cheapestSetting } from "./whatif/sweep.js";
 export type * from "./whatif/types.js";

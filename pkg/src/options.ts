@@ -148,6 +148,11 @@ export interface Budgets {
   maxCredits?: number;
 }
 
+export interface VerdictOptions extends Budgets {
+  /** Whether a warning fails too. */
+  strict?: boolean;
+}
+
 export interface FreshnessOptions {
   /** Only the changes committed from this time on; all by default. */
   from?: Time;

@@ -1,7 +1,7 @@
 // The simulator that runs in the caller's thread.
 
 import * as actions from "./actions.js";
-import { checkFinite, checkOptions, checkText, checkTime, checkWhole, wrongType } from "./checks.js";
+import { checkChoice, checkFinite, checkOptions, checkText, checkTime, checkWhole, wrongType } from "./checks.js";
 import { compileWasm } from "./compile.js";
 import { closedError } from "./errors.js";
 import { Loading, throwFailure } from "./loading/load.js";
@@ -27,12 +27,16 @@ import type {
   SimulatorOptions,
   Time,
   TimelineOptions,
+  VerdictOptions,
 } from "./options.js";
 import { Result } from "./result.js";
 import { ALL_ROWS, query, run } from "./script.js";
 import type { Command } from "./session/log.js";
 import { finish } from "./session/machine.js";
 import { Session } from "./session/session.js";
+import { gapsAsFindings, judge } from "./verdict/check.js";
+import { Observation } from "./verdict/observation.js";
+import type { Check, Finding } from "./verdict/types.js";
 import type * as wire from "./wire.js";
 
 const MAX_BUCKETS = 100_000;
@@ -251,13 +255,35 @@ export class Simulator {
   }
 
   /** What is wrong with the pipeline, judging by its SQL and by what has happened so far. Errors come first. */
-  check(budgets: Budgets = {}): wire.Finding[] {
+  check(budgets: Budgets = {}): Finding[] {
     const { maxLag, maxCredits } = checkOptions("the budgets", budgets, ["maxLag", "maxCredits"]);
-    const checked = {
+    if (maxLag === undefined && maxCredits === undefined) return this.#session.look((engine) => engine.check());
+    const checked = this.verdict(budgets);
+    return [...gapsAsFindings(checked), ...checked.findings];
+  }
+
+  /** Like `check`, with a verdict on all that has happened so far: pass, fail or not shown. */
+  verdict(options: VerdictOptions = {}): Check {
+    const {
+      maxLag,
+      maxCredits,
+      strict = false,
+    } = checkOptions("the options", options, ["maxLag", "maxCredits", "strict"]);
+    const limits = {
       maxLag: maxLag === undefined ? maxLag : this.#session.duration("maxLag", maxLag),
       maxCredits: maxCredits === undefined ? maxCredits : checkFinite("maxCredits", maxCredits),
+      strict: checkChoice("strict", strict, [true, false]),
     };
-    return this.#session.look((engine) => engine.check(checked));
+    const observed = { graph: this.graph(), before: null, after: this.report(), freshness: this.freshness() };
+    const checked = judge(
+      new Observation(observed),
+      this.#session.look((engine) => engine.check()),
+      limits,
+    );
+    for (const finding of checked.findings) {
+      if (finding.rule === "lag-budget" && finding.name) finding.place = this.inspect(finding.name).place;
+    }
+    return checked;
   }
 
   /** A duration in milliseconds, as returned data has them. */

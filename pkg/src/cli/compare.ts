@@ -2,14 +2,15 @@
 
 import { compareIn } from "../whatif/compare.js";
 import type { Comparison, TableAgreement } from "../whatif/types.js";
-import { type Command, ExitCode, readFlags } from "./command.js";
+import { duration, plural } from "../words.js";
+import { type Command, readFlags } from "./command.js";
 import { LOAD_FLAGS, LOAD_HELP } from "./load.js";
-import { plural, printable, table } from "./print.js";
-import { DURATION_FLAGS, DURATION_HELP } from "./rehearse.js";
-import { credits, duration } from "./report.js";
+import { printable, table } from "./print.js";
+import { credits } from "./report.js";
 import { readSources } from "./sources.js";
 import { FRESHNESS_COLUMNS } from "./trace.js";
-import { Workbench } from "./workbench.js";
+import { describeVerdict, exitCodeOf } from "./verdict.js";
+import { DURATION_FLAGS, DURATION_HELP, Workbench } from "./workbench.js";
 
 const FLAGS = {
   ...DURATION_FLAGS,
@@ -23,12 +24,13 @@ const FLAGS = {
 const help = `Usage: lagline compare FIRST SECOND [options]
 
 Runs two versions of a pipeline, each a file or a folder, on the same traffic. It reports their freshness, credits,
-failures and lines of SQL, and exits with 1 if their final rows differ.
+failures and lines of SQL, and compares every table, view and column. It exits with 1 if one differs, is in only one
+version, or has no rows to compare.
 
 ${DURATION_HELP}
   --setup FILE         Runs in both versions, first; may be repeated
-  --pair FIRST=SECOND  Compares these two tables, and not those of the same name; may be repeated
-  --ignore COLUMN      Lets this column differ; may be repeated
+  --pair FIRST=SECOND  Pairs a table, view or column with its new name; may be repeated
+  --ignore NAME        Leaves out a column, TABLE.COLUMN, table or view; may be repeated
   --json               Prints one JSON document, as compare() returns it
 ${LOAD_HELP}`;
 
@@ -44,13 +46,17 @@ export const compare: Command = {
     const setup = flags.setup ? await readSources(flags.setup) : [];
     const [own, other] = [await readSources([first]), await readSources([second])];
     const shared = [...(flags.stub ? await bench.stubsFor([...setup, ...own, ...other]) : []), ...setup];
-    const options = { duration: flags.for, tables: flags.pair?.map(readPair), ignore: flags.ignore };
+    const options = {
+      duration: await bench.duration("--for", flags.for),
+      tables: flags.pair?.map(readPair),
+      ignore: flags.ignore,
+    };
     const pipelines = [bench.pipeline([...shared, ...own]), bench.pipeline([...shared, ...other])] as const;
     const comparison = await bench.watch((onProgress) =>
       compareIn(bench.open, [...pipelines], { ...options, onProgress }),
     );
     console.log(flags.json ? JSON.stringify(comparison, withBigints) : describeComparison(comparison, [first, second]));
-    return comparison.agree === false ? ExitCode.failure : ExitCode.success;
+    return exitCodeOf(comparison.verdict);
   },
 };
 
@@ -64,7 +70,10 @@ function withBigints(_: string, value: unknown): unknown {
   return typeof value === "bigint" ? String(value) : value;
 }
 
-function describeComparison({ duration: millis, versions, tables, notes }: Comparison, files: string[]): string {
+function describeComparison(
+  { verdict, duration: millis, versions, tables, notes }: Comparison,
+  files: string[],
+): string {
   const names = new Set(versions.flatMap(({ freshness }) => freshness.map(({ name }) => name)));
   const freshness = [...names].flatMap((name) =>
     Object.entries(FRESHNESS_COLUMNS).map(([measure, cell]) => [
@@ -79,12 +88,14 @@ function describeComparison({ duration: millis, versions, tables, notes }: Compa
     ["Failures", ...versions.map(({ failures }) => String(failures))],
     ["Lines of SQL", ...versions.map(({ lines }) => String(lines))],
   ];
-  const verdicts = tables.length > 0 ? tables.flatMap((each) => describeAgreement(each, files)) : [NOTHING_COMPARED];
-  const remarks = [...verdicts, ...notes.map((note) => `note: ${note}`)].map(printable);
-  return `${table(["", ...files], rows)}\n\n${remarks.join("\n")}`;
+  const remarks = [
+    ...tables.flatMap((each) => describeAgreement(each, files)),
+    ...notes.map((note) => `note: ${note}`),
+  ];
+  return [table(["", ...files], rows), remarks.map(printable).join("\n"), describeVerdict(verdict)]
+    .filter(Boolean)
+    .join("\n\n");
 }
-
-const NOTHING_COMPARED = "No rows were compared, since the versions' tables have other names. Name them with --pair.";
 
 function describeAgreement(
   { names, agree, rows, unmatched, examples, differingColumns }: TableAgreement,
@@ -92,6 +103,7 @@ function describeAgreement(
 ): string[] {
   const subject = [...new Set(names)].join(" and ");
   if (agree) return [`${subject}: the final rows agree (${plural(rows[0], "row")}).`];
+  if (!unmatched.some(Boolean)) return [];
   const columns = differingColumns.length > 0 ? `, in ${differingColumns.join(", ")}` : "";
   return [
     `${subject}: the final rows differ${columns}.`,

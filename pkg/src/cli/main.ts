@@ -30,7 +30,7 @@ Usage:
   lagline --version
 
 A FILE of - is standard input.
-Exit codes: 0 success, 1 a statement, an expectation or a check failed, 2 the command could not run.`;
+Exit codes: 0 success or a pass, 1 a failure or a verdict that was not shown, 2 the command could not run.`;
 
 function version(): string {
   const manifest = readFileSync(new URL("../../package.json", import.meta.url), "utf8");

@@ -14,10 +14,6 @@ export function printable(text: string): string {
   );
 }
 
-export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 export function table(header: string[], rows: string[][]): string {
   const columns = header.map((title, index) => {
     const cells = [title, ...rows.map((row) => row[index] ?? "")].map(printable);

@@ -1,14 +1,8 @@
 // A report as text: lags, refreshes, task runs and credits.
 
 import type { Report, TableReport, TaskReport, WarehouseReport } from "../wire.js";
+import { duration } from "../words.js";
 import { table } from "./print.js";
-
-const UNITS = [
-  ["d", 86_400_000],
-  ["h", 3_600_000],
-  ["m", 60_000],
-  ["s", 1000],
-] as const;
 
 /** Each column's title, and its text for one row. */
 export type Columns<T> = Record<string, (row: T) => string | number>;
@@ -61,20 +55,4 @@ export function describeReport(report: Report): string {
 export function section<T>(columns: Columns<T>, rows: T[]): string {
   const cells = rows.map((row) => Object.values(columns).map((cell) => String(cell(row))));
   return rows.length > 0 ? table(Object.keys(columns), cells) : "";
-}
-
-/** Its two largest units, such as `1h 30m`. */
-export function duration(millis: number | null): string {
-  if (millis === null) return "-";
-  const parts = UNITS.map(([unit, length], index) => {
-    const within = millis % (UNITS[index - 1]?.[1] ?? Infinity);
-    return within >= length ? `${Math.floor(within / length)}${unit}` : "";
-  });
-  const first = parts.findIndex(Boolean);
-  return first < 0
-    ? "0s"
-    : parts
-        .slice(first, first + 2)
-        .join(" ")
-        .trim();
 }

@@ -2,11 +2,13 @@
 
 import { checkWhole } from "../checks.js";
 import type { Result } from "../result.js";
+import { plural } from "../words.js";
 import { type Command, ExitCode, readFlags, readNumber } from "./command.js";
 import { load, LOAD_FLAGS, LOAD_HELP, type Ran } from "./load.js";
-import { describeError, place, plural, printable, table } from "./print.js";
+import { describeError, place, printable, table } from "./print.js";
 import { describeReport } from "./report.js";
 import { readSources, type Source } from "./sources.js";
+import { warnOfLostTraffic } from "./verdict.js";
 
 const FLAGS = {
   for: { type: "string" },
@@ -60,6 +62,7 @@ export const run: Command = {
     const summary = describeReport(report);
     if (flags.json) console.log(JSON.stringify({ results: records, report }));
     else if (isSound && summary) console.log(`\n${summary}`);
+    warnOfLostTraffic(report);
     return isSound ? ExitCode.success : ExitCode.failure;
   },
 };

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { messageOf } from "../errors.js";
 import { readText } from "../files/text.js";
+import { inRunningOrder } from "./file-order.js";
 
 export interface Source {
   name: string;
@@ -41,12 +42,12 @@ export async function readBytes(path: string): Promise<Uint8Array> {
   }
 }
 
-/** A folder stands for the .sql files anywhere in it, in order of name. */
+/** A folder stands for the .sql files anywhere in it. */
 function expandFolders(paths: string[]): string[] {
   return paths.flatMap((path) => {
     if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
     const names = readdirSync(path, { recursive: true, encoding: "utf8" }).filter((name) => /\.sql$/i.test(name));
     if (names.length === 0) throw new Error(`There is no .sql file in ${path}.`);
-    return names.sort().map((name) => join(path, name));
+    return inRunningOrder(names).map((name) => join(path, name));
   });
 }

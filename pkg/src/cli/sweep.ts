@@ -2,14 +2,15 @@
 
 import { sweepIn } from "../whatif/sweep.js";
 import type { FreshnessMeasure, Setting, Sweep } from "../whatif/types.js";
-import { type Command, ExitCode, readFlags } from "./command.js";
+import { duration } from "../words.js";
+import { type Command, readFlags } from "./command.js";
 import { LOAD_FLAGS, LOAD_HELP } from "./load.js";
 import { printable } from "./print.js";
-import { DURATION_FLAGS, DURATION_HELP } from "./rehearse.js";
-import { type Columns, duration, section } from "./report.js";
+import { type Columns, section } from "./report.js";
 import { readSources } from "./sources.js";
 import { elapsed } from "./trace.js";
-import { Workbench } from "./workbench.js";
+import { describeVerdict, exitCodeOf } from "./verdict.js";
+import { DURATION_FLAGS, DURATION_HELP, Workbench } from "./workbench.js";
 
 const FLAGS = {
   freshness: { type: "string" },
@@ -28,9 +29,10 @@ const BAR_WIDTH = 24;
 const help = `Usage: lagline sweep FILE... [options]
 
 Runs the pipeline under each combination of target lag, warehouse size and auto-suspend, and lists the settings that
-no other beats on both freshness and cost. Ctrl+C cancels it.
+no other beats on both freshness and cost. It exits with 1 if none meets the goal, or if the run tried too little to
+tell. Ctrl+C cancels it.
 
-  --freshness DURATION Picks the cheapest setting that meets this, and prints its ALTER statements; exits with 1 if none does
+  --freshness DURATION Picks the cheapest setting that meets this, and prints its ALTER statements
   --measure NAME       worst (the default), p95 or median
   --target TABLE       Counts only this table's freshness, and alters only what is upstream of it
   --lags LIST          Such as "1m,5m,1h"; an empty list leaves them as written
@@ -44,22 +46,21 @@ export const sweep: Command = {
   help,
   async run(args) {
     const { values: flags, positionals } = readFlags(args, FLAGS);
+    const bench = new Workbench(flags);
     const options = {
-      duration: flags.for,
-      freshness: flags.freshness,
+      duration: await bench.duration("--for", flags.for),
+      freshness: await bench.duration("--freshness", flags.freshness),
       measure: flags.measure as FreshnessMeasure | undefined,
       table: flags.target,
       lags: readList(flags.lags),
       sizes: readList(flags.sizes),
       autoSuspends: readList(flags["auto-suspends"]),
     };
-    const bench = new Workbench(flags);
     const pipeline = bench.pipeline(await readSources(positionals));
     const swept = await bench.watch((onProgress) => sweepIn(bench.open, pipeline, { ...options, onProgress }));
-    console.log(
-      flags.json ? JSON.stringify(swept) : `${describeSettings(swept)}\n\n${describePick(swept, flags.freshness)}`,
-    );
-    return flags.freshness !== undefined && !swept.pick ? ExitCode.failure : ExitCode.success;
+    const parts = [describeSettings(swept), describePick(swept, flags.freshness), describeVerdict(swept.verdict)];
+    console.log(flags.json ? JSON.stringify(swept) : parts.filter(Boolean).join("\n\n"));
+    return exitCodeOf(swept.verdict);
   },
 };
 
@@ -70,7 +71,8 @@ function readList(text: string | undefined): string[] | undefined {
 function describeSettings({ settings, measure, pick }: Sweep): string {
   const shown = settings.filter((setting) => setting.isEfficient || setting === settings[0] || setting === pick);
   const dearest = Math.max(...shown.map(({ monthlyCredits }) => monthlyCredits));
-  const bar = ({ monthlyCredits }: Setting): string => "#".repeat(Math.ceil(BAR_WIDTH * (monthlyCredits / dearest)));
+  const bar = ({ monthlyCredits }: Setting): string =>
+    "#".repeat(Math.ceil(BAR_WIDTH * (monthlyCredits / dearest || 0)));
   const columns: Columns<Setting> = {
     "Target lag": ({ lag }) => duration(lag),
     Size: ({ size }) => size ?? "-",
@@ -84,14 +86,11 @@ function describeSettings({ settings, measure, pick }: Sweep): string {
   return `${section(columns, byFreshness)}\n(${shown.length} of ${settings.length} settings; --json has them all)`;
 }
 
-function describePick({ pick, settings }: Sweep, goal: string | undefined): string {
+function describePick({ pick, settings, verdict }: Sweep, goal: string | undefined): string {
   const [written] = settings;
-  if (goal === undefined)
+  if (verdict.status !== "pass") return "";
+  if (goal === undefined || !pick)
     return 'To pick one and get its ALTER statements, add a goal such as --freshness "10 minutes".';
-  if (!pick) {
-    const cure = "lagline trace shows where its changes wait, and --target counts another table instead.";
-    return printable(`No setting makes ${settings[1]?.stalest} as fresh as ${goal}. ${cure}`);
-  }
   if (pick === written) return `The pipeline as written is the cheapest way to meet ${printable(goal)}.`;
   const cost = `${pick.monthlyCredits.toFixed(1)} credits in 30 days, against ${written?.monthlyCredits.toFixed(1)} as written`;
   return [`The cheapest that meets ${goal} takes ${cost}:`, "", ...pick.sql.split("\n")].map(printable).join("\n");

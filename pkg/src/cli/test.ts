@@ -1,22 +1,27 @@
 // `lagline test`: checks scenarios, each in an account of its own.
 
 import { SqlError } from "../errors.js";
+import { feedLosses } from "../verdict/observation.js";
+import { plural } from "../words.js";
 import { type Command, ExitCode, readFlags } from "./command.js";
-import { describeError, plural } from "./print.js";
-import { checkScenario, type Verdict } from "./scenario.js";
+import { type Checked, checkScenario } from "./expectations.js";
+import { describeError, printable } from "./print.js";
 import { Simulation, SIMULATION_FLAGS, SIMULATION_HELP } from "./simulation.js";
 import { readSources, type Source } from "./sources.js";
 
+const NOTHING_CHECKED = "Nothing was checked. After a statement, write its answer in a comment such as: --> 42";
+
 const help = `Usage: lagline test FILE_OR_FOLDER... [options]
 
-Runs each .sql file in a new account. Lines that start with --> give what the statement before them must answer:
+Runs each .sql file in a new account. Comments that start with --> give what the statement before them must answer:
 
   select region, total from revenue order by region;
   --> EU | 40.00
   --> US | NULL
 
-The other answers are "(no rows)", "error", "error 002003", "unsupported error" and "limit error". Any statement
-without an expectation must succeed. To let time pass: call system$wait(5, 'MINUTES');
+The other answers are "(no rows)", "error", "error 002003", "error: a piece of the message", "unsupported error" and
+"limit error". Any statement without an expectation must succeed, and a file without any does not pass. To let time
+pass: call system$wait(5, 'MINUTES');
 
 ${SIMULATION_HELP}`;
 
@@ -25,25 +30,31 @@ export const test: Command = {
   async run(args) {
     const { values: flags, positionals } = readFlags(args, SIMULATION_FLAGS);
     const sources = await readSources(positionals);
-    let [failed, checked] = [0, 0];
+    const counts = { ok: 0, FAIL: 0, "NOT SHOWN": 0 };
+    let checked = 0;
     for (const source of sources) {
-      const { expectations, faults } = checkSurviving(await Simulation.open(flags), source);
-      console.log(`${faults.length > 0 ? "FAIL" : "ok  "} ${source.name} (${plural(expectations, "expectation")})`);
-      for (const fault of faults) console.log(`\n${fault}\n`);
-      failed += faults.length > 0 ? 1 : 0;
+      const { expectations, faults, gaps } = checkSurviving(await Simulation.open(flags), source);
+      const status = faults.length > 0 ? "FAIL" : gaps.length > 0 ? "NOT SHOWN" : "ok";
+      console.log(`${status.padEnd(4)} ${printable(source.name)} (${plural(expectations, "expectation")})`);
+      for (const text of [...faults, ...gaps.map(printable)]) console.log(`\n${text}\n`);
+      counts[status] += 1;
       checked += expectations;
     }
-    console.log(`\nFiles: ${sources.length - failed} passed, ${failed} failed (${plural(checked, "expectation")})`);
-    return failed > 0 ? ExitCode.failure : ExitCode.success;
+    const notShown = counts["NOT SHOWN"] > 0 ? `, ${counts["NOT SHOWN"]} not shown` : "";
+    console.log(`\nFiles: ${counts.ok} passed, ${counts.FAIL} failed${notShown} (${plural(checked, "expectation")})`);
+    return counts.ok === sources.length ? ExitCode.success : ExitCode.failure;
   },
 };
 
-/** A crash of the engine fails one file, and the others still run. */
-function checkSurviving(simulation: Simulation, source: Source): Verdict {
+/** A crash of the engine fails one file, and the others still run. `gaps` say why it shows nothing. */
+function checkSurviving(simulation: Simulation, source: Source): Checked & { gaps: string[] } {
   try {
-    return checkScenario(simulation, source);
+    const checked = checkScenario(simulation, source);
+    const losses = feedLosses(simulation.simulator.report()).map(({ message }) => message);
+    const isEmpty = checked.expectations === 0 && checked.faults.length === 0;
+    return { ...checked, gaps: [...(isEmpty ? [NOTHING_CHECKED] : []), ...losses] };
   } catch (error) {
     if (!(error instanceof SqlError)) throw error;
-    return { expectations: 0, faults: [describeError(source, error)] };
+    return { expectations: 0, faults: [describeError(source, error)], gaps: [] };
   }
 }

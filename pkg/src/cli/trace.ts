@@ -1,11 +1,16 @@
 // `lagline trace`: how fresh each table is, and the way of one change.
 
+import { Flow } from "../verdict/flow.js";
+import { chooseDuration, pacesOf, timeToShow } from "../verdict/pace.js";
 import type { Freshness, Hop, Trace, Waits } from "../wire.js";
-import { type Command, ExitCode, readFlags } from "./command.js";
-import { LOAD_FLAGS, LOAD_HELP } from "./load.js";
+import { duration } from "../words.js";
+import { type Command, ExitCode, readFlags, ScriptFailure } from "./command.js";
+import { load, LOAD_FLAGS, LOAD_HELP } from "./load.js";
 import { printable } from "./print.js";
-import { DURATION_FLAGS, DURATION_HELP, rehearse } from "./rehearse.js";
-import { type Columns, duration, section } from "./report.js";
+import { type Columns, section } from "./report.js";
+import { readSources } from "./sources.js";
+import { warnOfLostTraffic } from "./verdict.js";
+import { DURATION_FLAGS, DURATION_HELP } from "./workbench.js";
 
 const FLAGS = {
   ...DURATION_FLAGS,
@@ -46,10 +51,15 @@ export const trace: Command = {
     const { values: flags, positionals } = readFlags(args, FLAGS);
     if (flags.at !== undefined && flags.source === undefined)
       throw new Error("--at needs --source, to name the table.");
-    const { simulation, pass } = await rehearse(positionals, flags);
+    const { simulation, failure } = await load(await readSources(positionals), flags);
+    if (failure !== undefined) throw new ScriptFailure(failure);
     const { simulator } = simulation;
     const loadedAt = simulator.now;
-    pass();
+    const paces = [...pacesOf(new Flow(simulator.graph()), simulator.report()).values()];
+    simulation.advance(
+      flags.for === undefined ? chooseDuration(paces.map(timeToShow)) : simulation.duration("--for", flags.for),
+    );
+    warnOfLostTraffic(simulator.report());
     const freshness = simulator.freshness();
     const slowest = freshness.toSorted((a, b) => Number(b.worst) - Number(a.worst))[0]?.slowest;
     const change = flags.source === undefined ? slowest : { name: flags.source, time: flags.at ?? loadedAt };

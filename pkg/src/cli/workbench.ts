@@ -4,12 +4,18 @@ import type { NeedsOptions } from "../options.js";
 import type { Simulator } from "../simulator.js";
 import type { Pipeline, WhatIfOptions } from "../whatif/types.js";
 import { ScriptFailure } from "./command.js";
-import { type LoadFlags, loadInto, readInputs } from "./load.js";
+import { type LoadFlags, loadInto, type Ran, readInputs } from "./load.js";
 import { ProgressLine } from "./progress.js";
 import { Simulation } from "./simulation.js";
 import type { Source } from "./sources.js";
 
+export const DURATION_FLAGS = { for: { type: "string" } } as const;
+
+export const DURATION_HELP = `  --for DURATION       How long the traffic runs (default: a day, or as many as the slowest schedule needs)`;
+
 export class Workbench {
+  /** Those of the pipeline that was loaded last. */
+  statements: Ran[] = [];
   readonly #simulations = new WeakMap<Simulator, Simulation>();
   #inputs: Promise<NeedsOptions> | undefined;
 
@@ -20,6 +26,11 @@ export class Workbench {
     this.#simulations.set(simulation.simulator, simulation);
     return simulation.simulator;
   };
+
+  /** In milliseconds. A mistake is reported under the flag's own name. */
+  async duration(flag: string, text: string | undefined): Promise<number | undefined> {
+    return text === undefined ? text : (await Simulation.open({})).duration(flag, text);
+  }
 
   /** Guessed from several versions at once, so that all of them meet the same tables and traffic. */
   async stubsFor(sources: Source[]): Promise<Source[]> {
@@ -36,6 +47,7 @@ export class Workbench {
         this.flags,
       );
       if (failure !== undefined) throw new ScriptFailure(failure);
+      this.statements = statements;
       return statements.map(({ result }) => result);
     };
   }

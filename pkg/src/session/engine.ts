@@ -53,12 +53,12 @@ export interface Engine {
   report(): wire.Report;
   freshness(from: number): wire.Freshness[];
   trace(table: string, time: number | undefined): wire.Trace;
-  check(budgets: wire.Budgets): wire.Finding[];
+  check(): wire.Finding[];
   assumptions(): wire.Assumption[];
   statements(script: string): wire.TextSpan[];
   planLoad(scripts: string[]): wire.LoadPlan;
-  digest(): string;
-  modelVersion(): string;
+  digest(): wire.Digest;
+  digestOfVersionOne(): string;
   parseDuration(text: string): number;
 }
 

@@ -18,6 +18,8 @@ export interface Entry {
   replies?: HandlerReply[];
   /** Set if it was cancelled: how many steps it had taken. */
   steps?: number;
+  /** Which of its statements failed, counting from 0, if any did. */
+  failed?: number[];
 }
 
 export interface TimedEntry extends Entry {

@@ -1,6 +1,8 @@
 // Steps one wasm instance through actions and time. It trusts its arguments, and does not survive a crash.
 
+import { NOWHERE } from "../errors.js";
 import { Checkpoints } from "./checkpoints.js";
+import { failuresIn, type Outcome, type Replayed } from "./drift.js";
 import { type Engine, type HandlerRequest, type Instance, isRefusal } from "./engine.js";
 import { type Entry, MAX_LOG_BYTES, timed, type TimedEntry } from "./log.js";
 import type { HandlerReply } from "../wire.js";
@@ -77,8 +79,8 @@ export class Machine {
   }
 
   /** Logs the entry that has just been run. */
-  record(entry: Entry): void {
-    if (this.entries) this.#append(timed(this.entries, entry, this.engine.now()));
+  record(entry: Entry, outcomes: Outcome[] = []): void {
+    if (this.entries) this.#append(timed(this.entries, { ...entry, failed: failuresIn(outcomes) }, this.engine.now()));
   }
 
   *advanceTo(time: number, shouldStop = never, answer?: Answer): Work {
@@ -95,14 +97,17 @@ export class Machine {
   }
 
   /** Runs entries from elsewhere, such as a save, and then lets time pass until `now`. */
-  *replay(entries: readonly Entry[], now: number, shouldStop = never): Work {
-    for (const entry of entries) {
-      yield* this.advanceTo(entry.at, shouldStop);
-      if (shouldStop(0)) return;
-      const done = yield* this.#redo(entry, shouldStop);
-      if (done) this.record(done);
+  *replay(entries: readonly Entry[], now: number, shouldStop = never): Work<Replayed[]> {
+    const replayed: Replayed[] = [];
+    for (const saved of entries) {
+      yield* this.advanceTo(saved.at, shouldStop);
+      if (shouldStop(0)) return replayed;
+      const { entry, outcomes } = yield* this.#redo(saved, shouldStop);
+      this.record(entry, outcomes);
+      if (saved.failed ?? failuresIn(outcomes)) replayed.push({ saved, outcomes });
     }
     yield* this.advanceTo(now, shouldStop);
+    return replayed;
   }
 
   /** Goes to `time` in a history that this simulation has had. An action that was then under way is cancelled. */
@@ -141,15 +146,19 @@ export class Machine {
     yield* this.advanceTo(now);
   }
 
-  /** Undefined if the engine refuses it, as a later version may. */
-  *#redo(entry: Entry, shouldStop: ShouldStop): Work<Entry | undefined> {
+  /** An action that the engine refuses, as a later version may, counts as one statement that failed. */
+  *#redo(saved: Entry, shouldStop: ShouldStop): Work<{ entry: Entry; outcomes: Outcome[] }> {
+    const label = `${Object.keys(saved.action).join()}()`;
     try {
-      const recorded: Answer = (_, index) => entry.replies?.[index] ?? "missing";
-      const done = yield* this.run(entry.action, (steps) => steps === entry.steps || shouldStop(steps), recorded);
+      const recorded: Answer = (_, index) => saved.replies?.[index] ?? "missing";
+      const entry = yield* this.run(saved.action, (steps) => steps === saved.steps || shouldStop(steps), recorded);
+      const outcomes = this.engine
+        .takeResults(0, false)
+        .map(({ summary }) => ({ ...summary, sql: summary.sql || label }));
       this.engine.discard();
-      return done;
+      return { entry, outcomes };
     } catch (thrown) {
-      if (isRefusal(thrown)) return undefined;
+      if (isRefusal(thrown)) return { entry: saved, outcomes: [{ sql: label, span: NOWHERE, error: thrown }] };
       throw thrown;
     }
   }

@@ -1,24 +1,24 @@
 // The stored form of a history: versioned JSON.
 
-import { checkObject, checkText, checkTime, checkWhole, wrongType } from "../checks.js";
+import { checkList, checkObject, checkText, checkTime, checkWhole, wrongType } from "../checks.js";
 import { messageOf } from "../errors.js";
+import type { Digest, ObjectDigest } from "../wire.js";
 import type { Entry, History } from "./log.js";
 
 const FORMAT = "lagline-save";
-const VERSION = 1;
+const VERSION = 2;
 /** Few enough to pass as the arguments of one call. */
 const CHUNK_BYTES = 8192;
 
 export interface Save extends History {
-  /** The version of the model that made it. */
-  model: string;
-  /** Of the state that it reached. */
-  digest: string;
+  /** Of the state that it reached. Version 1 has a single hash of part of that, and does not say what failed. */
+  digest: Digest | string;
 }
 
-export function writeSave({ model, options, entries, now, digest }: Save): string {
-  const actions = entries.map(({ at, action, steps, replies }) => ({ at, action, steps, replies }));
-  return JSON.stringify({ format: FORMAT, version: VERSION, model, options, actions, now, digest }, packBytes);
+export function writeSave({ options, entries, now }: History, { model, objects }: Digest): string {
+  const actions = entries.map(({ at, action, steps, replies, failed }) => ({ at, action, steps, replies, failed }));
+  const hashes = objects.map(({ name, definition, contents, activity }) => [name, definition, contents, activity]);
+  return JSON.stringify({ format: FORMAT, version: VERSION, model, options, actions, now, objects: hashes }, packBytes);
 }
 
 export function readSave(text: string): Save {
@@ -32,11 +32,13 @@ export function readSave(text: string): Save {
     if (!Array.isArray(save.actions)) throw wrongType("actions", "an array", save.actions);
     const { seed, start } = checkObject("options", save.options) as Record<string, number>;
     return {
-      model: checkText("model", save.model),
       options: { seed: checkSeed(seed), start: checkTime("start", start as number) },
       entries: save.actions.map(readEntry),
       now: checkTime("now", save.now as number),
-      digest: checkText("digest", save.digest),
+      digest:
+        save.version === 1
+          ? checkText("digest", save.digest)
+          : { model: checkText("model", save.model), objects: checkList("objects", save.objects, readObject) },
     };
   });
 }
@@ -57,15 +59,21 @@ function asDamage<T>(read: () => T): T {
   }
 }
 
+function readObject(place: string, hashes: unknown): ObjectDigest {
+  const [name = "", definition = "", contents = "", activity = ""] = checkList(place, hashes, checkText);
+  return { name, definition, contents, activity };
+}
+
 /** The engine checks the action's own fields. */
 function readEntry(entry: Entry, index: number): Entry {
-  const { at, action, steps, replies } = checkObject(`actions[${index}]`, entry);
+  const { at, action, steps, replies, failed } = checkObject(`actions[${index}]`, entry);
   if (replies !== undefined && !Array.isArray(replies))
     throw wrongType(`actions[${index}].replies`, "an array", replies);
   return {
     at: checkTime(`actions[${index}].at`, at),
     action: checkObject(`actions[${index}].action`, action),
     replies,
+    failed: failed === undefined ? failed : checkList(`actions[${index}].failed`, failed, checkWhole),
     steps: steps === undefined ? steps : checkWhole(`actions[${index}].steps`, steps, 0, Number.MAX_SAFE_INTEGER),
   };
 }

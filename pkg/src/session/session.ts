@@ -4,6 +4,7 @@ import { checkTime, checkWhole, LAST_TIME, wrongType } from "../checks.js";
 import { messageOf, SqlError } from "../errors.js";
 import type { Duration, Time } from "../options.js";
 import type { AccountOptions, ErrorInfo } from "../wire.js";
+import { describeDrift, type Replayed } from "./drift.js";
 import { type Engine, instantiate, instantiateNow, isRefusal, type ResultData } from "./engine.js";
 import { Handlers } from "./handlers.js";
 import { type Command, type History, MAX_LOG_BYTES, type TimedEntry } from "./log.js";
@@ -94,7 +95,10 @@ export class Session {
     return this.#change(function* (machine) {
       const entry = yield* machine.run(action, shouldStop, answer);
       const results = machine.engine.takeResults(maxRows, withText);
-      machine.record(entry);
+      machine.record(
+        entry,
+        results.map(({ summary }) => summary),
+      );
       return results;
     });
   }
@@ -119,27 +123,24 @@ export class Session {
 
   save(): string {
     const history = { options: this.options, entries: this.#log("save"), now: this.now };
-    return writeSave({ ...history, ...this.look(fingerprint) });
+    return writeSave(
+      history,
+      this.look((engine) => engine.digest()),
+    );
   }
 
   /** Replays a history into a new session. For a save that gives a different state now, it returns a notice. */
   *restore(history: History | Save, shouldStop = never): Work<string | undefined> {
+    let replayed: Replayed[];
     try {
-      yield* this.#paced(REPLAYED_ADVANCES, shouldStop, (machine, stop) =>
+      replayed = yield* this.#paced(REPLAYED_ADVANCES, shouldStop, (machine, stop) =>
         machine.replay(history.entries, history.now, stop),
       );
     } catch (error) {
       throw error instanceof TypeError ? damagedSave(error) : error;
     }
     this.look((engine) => engine.discard());
-    if (!("digest" in history)) return undefined;
-    const { model, digest } = this.look(fingerprint);
-    if (history.digest === digest) return undefined;
-    const why =
-      history.model === model
-        ? "It was edited, or made by another release."
-        : `It was made with version ${history.model} of the model, and this is ${model}.`;
-    return `This save replays to a different state than was saved, so rows, lags or credits may differ. ${why}`;
+    return "digest" in history ? this.look((engine) => describeDrift(history, engine, replayed)) : undefined;
   }
 
   #log(purpose: string): TimedEntry[] {
@@ -155,15 +156,16 @@ export class Session {
   }
 
   /** Stops where time would take more work to pass than is allowed for so many advances, and then throws. */
-  *#paced(advances: number, shouldStop: ShouldStop, work: (machine: Machine, stop: ShouldStop) => Work): Work {
+  *#paced<T>(advances: number, shouldStop: ShouldStop, work: (machine: Machine, stop: ShouldStop) => Work<T>): Work<T> {
     let overrun: ErrorInfo | null = null;
-    yield* this.#change((machine) =>
+    const outcome = yield* this.#change((machine) =>
       work(machine, (steps) => {
         if (steps > 0 && steps % STEPS_BETWEEN_CHECKS === 0) overrun ??= machine.engine.overrun(advances);
         return overrun !== null || shouldStop(steps);
       }),
     );
     if (overrun) throw new SqlError(overrun);
+    return outcome;
   }
 
   *#change<T>(work: (machine: Machine) => Work<T>): Work<T> {
@@ -210,8 +212,4 @@ export class Session {
 function lacking(thrown: unknown, memory: WebAssembly.Memory): string | undefined {
   if (STACK_OVERFLOW.test(messageOf(thrown))) return "stack";
   return memory.buffer.byteLength >= NEARLY_FULL_BYTES ? "memory" : undefined;
-}
-
-function fingerprint(engine: Engine): Pick<Save, "model" | "digest"> {
-  return { model: engine.modelVersion(), digest: engine.digest() };
 }

@@ -1,87 +1,105 @@
 // Whether two tables, each in its own simulator, hold the same rows.
 
+import { SqlError } from "../errors.js";
 import { quoteName } from "../names.js";
 import type { Row } from "../options.js";
-import type { AnySimulator } from "./trial.js";
+import type { ColumnInfo } from "../wire.js";
+import { type Cell, jsonCell, unmatched } from "./matching.js";
+import type { TablePair } from "./pairing.js";
+import { type AnySimulator, both, type Pair } from "./trial.js";
 import type { TableAgreement } from "./types.js";
 
-type Pair<T> = [T, T];
-
 const MAX_EXAMPLES = 5;
-/** Sums of FLOAT in another order differ in their last digits. */
-const FLOAT_DIGITS = 12;
 
-export async function both<T, U>(pair: readonly [T, T], ask: (each: T, side: 0 | 1) => U): Promise<Pair<Awaited<U>>> {
-  return [await ask(pair[0], 0), await ask(pair[1], 1)];
+/** How the values of two columns are compared: the SQL that gives each, and how to read that. */
+interface Reading {
+  sql: (column: string, side: 0 | 1) => string;
+  cell: (value: unknown) => Cell;
 }
 
-/** `unshared` are the columns that only one of the tables has, and that were not to be ignored. */
-export async function agreement(
-  simulators: Pair<AnySimulator>,
-  given: readonly [string, string],
-  ignore: readonly string[],
-): Promise<TableAgreement & { unshared: string[] }> {
-  const details = await both(simulators, (simulator, side) => simulator.inspect(given[side]));
-  const names = await both(details, ({ node }) => node.name);
-  const types = await both(details, ({ columns }) => new Map(columns.map(({ name, type }) => [name, type])));
-  const isIgnored = (column: string): boolean => ignore.some((name) => name.toUpperCase() === column.toUpperCase());
-  const isShared = (column: string): boolean => types.every((each) => each.has(column));
-  const wanted = [...new Set(types.flatMap((each) => [...each.keys()]))].filter((column) => !isIgnored(column));
-  const columns = wanted.filter(isShared);
-  if (columns.length === 0) throw new Error(`${names.join(" and ")} have no column in common to compare.`);
+/** A JavaScript number or Date cannot hold every digit, and a hash does. */
+const EXACT: Reading = {
+  sql: (column) => `hash(${column})::string`,
+  cell: (hash) => ({ exact: String(hash), floats: [] }),
+};
+/** Columns of two families, such as a date and a text, agree only where both are NULL. */
+const UNLIKE: Reading = { ...EXACT, sql: (column, side) => `iff(${column} is null, null, ${side})` };
+const FLOAT: Reading = {
+  sql: (column) => `${column}::float`,
+  cell: (value) =>
+    Number.isFinite(value) ? { exact: "", floats: [value as number] } : { exact: String(value), floats: [] },
+};
+const JSON_TEXT: Reading = {
+  sql: (column) => `to_json(${column}::variant)`,
+  cell: (text) => jsonCell(text as string | null),
+};
 
-  const list = columns.map(quoteName).join(", ");
-  const select = (items: string): Promise<Pair<Row[]>> =>
-    both(simulators, (simulator: AnySimulator, side) => simulator.query(`select ${items} from ${names[side]}`));
-  const summaries = await select(`count(*) as n, sum(hash(${list}))::string as hash`);
-  const [counts, hashes] = [await both(summaries, ([row]) => Number(row?.N)), summaries.map(([row]) => row?.HASH)];
+export async function agreement(simulators: Pair<AnySimulator>, pair: TablePair): Promise<TableAgreement> {
+  const { names, columns, unpairedColumns } = pair;
+  const quoted = (side: 0 | 1): string[] => columns.map((each) => quoteName(each[side].name));
+  const errors: TableAgreement["errors"] = [null, null];
+  const select = (items: (side: 0 | 1) => string): Promise<Pair<Row[]>> =>
+    both(simulators, async (simulator: AnySimulator, side) => {
+      try {
+        return await simulator.query(`select ${items(side)} from ${names[side]}`);
+      } catch (error) {
+        if (!(error instanceof SqlError) || error.kind === "internal") throw error;
+        errors[side] = error.message;
+        return [];
+      }
+    });
+  const summaries = await select((side) => `count(*) as n, sum(hash(${quoted(side).join(", ") || 0}))::string as hash`);
+  const counts = await both(summaries, ([row]) => Number(row?.N ?? 0));
 
-  // A number or a Date cannot hold every digit, so such a column is compared by its hash.
-  const hashed = columns.filter((column) => haveExactDigits(types[0].get(column), types[1].get(column)));
-  const keyOf = (column: string): string => (hashed.includes(column) ? `hash of ${column}` : column);
-  const items = [list, ...hashed.map((column) => `hash(${quoteName(column)}) as ${quoteName(keyOf(column))}`)];
   // Only tables that differ need be copied out.
-  const [a, b] = hashes[0] === hashes[1] ? [[], []] : await select(items.join(", "));
-  const lackingBy = (keys: string[]): Pair<Row[]> => [unmatched(a, b, keys), unmatched(b, a, keys)];
-  const lacking = lackingBy(columns.map(keyOf));
-  const asExample = (row: Row): Row => Object.fromEntries(columns.map((column) => [column, row[column]]));
+  const isSame = summaries[0][0]?.HASH === summaries[1][0]?.HASH && columns.every(haveOneFamily);
+  const readings = columns.map(readingOf);
+  const items = (side: 0 | 1): string =>
+    quoted(side)
+      .map((column, index) => `${column} as v${index}, ${readings[index]?.sql(column, side)} as k${index}`)
+      .join(", ");
+  const rows: Pair<Row[]> = isSame || errors.some(Boolean) || columns.length === 0 ? [[], []] : await select(items);
+  const cells = await both(rows, (each) =>
+    each.map((row) => readings.map((reading, index) => reading.cell(row[`K${index}`]))),
+  );
+  const lacking = unmatched(cells);
+  const differs = (index: number): boolean =>
+    unmatched([
+      cells[0].map((row) => row.slice(index, index + 1)),
+      cells[1].map((row) => row.slice(index, index + 1)),
+    ]).flat().length > 0;
+  const example = (row: Row, side: 0 | 1): Row =>
+    Object.fromEntries(columns.map((each, index) => [each[side].name, row[`V${index}`]]));
+  const isSound = lacking.flat().length === 0 && unpairedColumns.flat().length === 0 && !errors.some(Boolean);
   return {
     names,
-    agree: lacking.every((rows) => rows.length === 0),
+    agree: isSound && counts[0] === counts[1] && counts[0] > 0,
     rows: counts,
-    unmatched: await both(lacking, (rows) => rows.length),
-    examples: await both(lacking, (rows) => rows.slice(0, MAX_EXAMPLES).map(asExample)),
-    columns,
-    differingColumns: columns.filter((column) => lackingBy([keyOf(column)]).some((rows) => rows.length > 0)),
-    unshared: wanted.filter((column) => !isShared(column)),
+    unmatched: await both(lacking, (places) => places.length),
+    examples: await both(lacking, (places, side) =>
+      places.slice(0, MAX_EXAMPLES).map((at) => example(rows[side][at] as Row, side)),
+    ),
+    columns: columns.map(([{ name }]) => name),
+    differingColumns: columns.filter((_, index) => differs(index)).map(([{ name }]) => name),
+    unpairedColumns,
+    errors,
   };
 }
 
-/** Both are NUMBERs, or both are timestamps of one kind, at whatever precision. */
-function haveExactDigits(first = "", second = ""): boolean {
-  const [family, other] = [first, second].map((type) => /^(NUMBER|TIMESTAMP_[NL]TZ)/.exec(type)?.[0]);
-  return family !== undefined && family === other;
+/** Lengths and precisions do not count, and a FLOAT can equal a NUMBER. */
+function familyOf({ type }: ColumnInfo): string {
+  return type
+    .replace(/\(.*/s, "")
+    .replace(/^FLOAT$/, "NUMBER")
+    .replace(/^(OBJECT|ARRAY|MAP)$/, "VARIANT");
 }
 
-/** The rows that `others` has fewer of, going by these columns. */
-function unmatched(rows: Row[], others: Row[], columns: string[]): Row[] {
-  const keyOf = (row: Row): string =>
-    JSON.stringify(
-      columns.map((column) => row[column]),
-      comparable,
-    );
-  const counts = new Map<string, number>();
-  for (const key of others.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
-  return rows.filter((row) => {
-    const key = keyOf(row);
-    const left = counts.get(key) ?? 0;
-    counts.set(key, left - 1);
-    return left <= 0;
-  });
+function haveOneFamily([first, second]: Pair<ColumnInfo>): boolean {
+  return familyOf(first) === familyOf(second);
 }
 
-function comparable(_: string, value: unknown): unknown {
-  if (typeof value === "bigint") return String(value);
-  if (typeof value !== "number" || Number.isInteger(value)) return value;
-  return Number.isFinite(value) ? Number(value.toPrecision(FLOAT_DIGITS)) : String(value);
+function readingOf(columns: Pair<ColumnInfo>): Reading {
+  if (!haveOneFamily(columns)) return UNLIKE;
+  if (columns.some(({ type }) => type === "FLOAT")) return FLOAT;
+  return familyOf(columns[0]) === "VARIANT" ? JSON_TEXT : EXACT;
 }

@@ -1,53 +1,142 @@
 // Runs two versions of a pipeline on the same traffic.
 
 import { checkList, checkText } from "../checks.js";
-import type { Graph } from "../wire.js";
-import { agreement, both } from "./agreement.js";
-import { type AnySimulator, MINUTE, type Open, Trial, WHAT_IF_OPTIONS } from "./trial.js";
-import type { CompareOptions, Comparison, Pipeline, VersionOutcome } from "./types.js";
+import type { Observation } from "../verdict/observation.js";
+import { chooseDuration } from "../verdict/pace.js";
+import type { VerdictReason } from "../verdict/types.js";
+import { verdictOf } from "../verdict/verdict.js";
+import { duration as inWords, listed, plural } from "../words.js";
+import { agreement } from "./agreement.js";
+import { catchUp } from "./catching-up.js";
+import { pairUp, type TablePair } from "./pairing.js";
+import { type AnySimulator, both, type Open, outcomeOf, type Pair, Trial, WHAT_IF_OPTIONS } from "./trial.js";
+import type { CompareOptions, Comparison, Pipeline, TableAgreement } from "./types.js";
 
 export const COMPARE_OPTIONS = [...WHAT_IF_OPTIONS, "tables", "ignore"] as const;
 
-/** Enough for a daily task, and the one after it. */
-const LONGEST_CATCHING_UP = 3 * 24 * 60 * MINUTE;
 const ORDINALS = ["first", "second"] as const;
+const SIDES = [0, 1] as const;
+const AGREE = { pass: true, fail: false, "not shown": null } as const;
 
 export async function compareIn<S extends AnySimulator>(
   open: Open<S>,
-  pipelines: [Pipeline<S>, Pipeline<S>],
+  pipelines: Pair<Pipeline<S>>,
   options: CompareOptions,
 ): Promise<Comparison> {
   const ignore = checkList("ignore", options.ignore ?? [], checkText);
-  const given = options.tables && checkList("tables", options.tables, checkPair);
+  const renamed = checkList("tables", options.tables ?? [], checkPair);
   const opened: Trial[] = [];
   try {
     const trials = await both(
       pipelines,
       async (pipeline, side) => (opened[side] = await Trial.of(open, pipeline, options)),
     );
-    const duration = await trials[0].millis("duration", options.duration ?? "1 day");
-    const from = Math.max(...trials.map(({ readyAt }) => readyAt));
     const simulators = await both(trials, ({ simulator }) => simulator);
+    const times = (await both(trials, (trial) => trial.timesToShow())).flat();
+    const duration =
+      options.duration === undefined ? chooseDuration(times) : await trials[0].millis("duration", options.duration);
+    const from = Math.max(...trials.map(({ readyAt }) => readyAt));
     const notes = await notesOnTraffic(simulators);
-    const versions = await both(trials, async (trial, side): Promise<VersionOutcome> => {
-      const outcome = await trial.run(from, duration, (fraction) =>
+    if (times.some((time) => time > duration)) {
+      notes.push(`${inWords(duration)} is too short for the slowest schedule, so freshness and credits are rough.`);
+    }
+    const observations = await both(trials, async (trial, side) => {
+      const observation = await trial.run(from, duration, (fraction) =>
         options.onProgress?.({ fraction: (side + fraction) / 2 }),
       );
       await trial.simulator.pauseFeeds();
-      return { ...outcome, lines: linesOf(trial.statements) };
+      return observation;
     });
-    notes.push(...(await catchUp(trials)));
-    const tables = [];
-    for (const pair of given ?? pairsOf(await both(simulators, (simulator) => simulator.graph()), versions)) {
-      const { unshared, ...table } = await agreement(simulators, pair, ignore);
-      tables.push(table);
-      for (const column of unshared)
-        notes.push(`Only one version has ${column} in ${table.names[0]}, so it was not compared.`);
+
+    // Only now, since a task may have made a table.
+    const { pairs, unpaired, unknown } = await pairUp(simulators, renamed, ignore);
+    notes.push(...unknown.map((name) => `Nothing is called ${name}, so there was nothing to ignore.`));
+    const compared = new Map<TablePair, { table: TableAgreement; isBehind: Pair<boolean> }>();
+    for await (const { pair, isBehind } of catchUp(trials, pairs)) {
+      compared.set(pair, { table: await agreement(simulators, pair), isBehind });
     }
-    return { duration, versions, tables, agree: tables.length > 0 ? tables.every(({ agree }) => agree) : null, notes };
+    const inOrder = pairs.flatMap((pair) => compared.get(pair) ?? []);
+    const tables = inOrder.map(({ table }) => table);
+    const reasons = [
+      ...SIDES.flatMap((side) => unpaired[side].map((name) => unpairedTable(name, side))),
+      ...inOrder.flatMap(({ table, isBehind }) => reasonsAgainst(table, isBehind)),
+      ...gapsIn(observations, tables),
+    ];
+    const [first, second] = [observations[0].evidence, observations[1].evidence];
+    const evidence = {
+      duration,
+      changes: Math.min(first.changes, second.changes),
+      refreshes: first.refreshes + second.refreshes,
+      taskRuns: first.taskRuns + second.taskRuns,
+      rows: tables.reduce((sum, { rows }) => sum + Math.max(...rows), 0),
+    };
+    const ignored = ignore.filter((name) => !unknown.includes(name));
+    const remark = `${plural(tables.length, "table or view was", "tables or views were")} compared${ignored.length > 0 ? `, ignoring ${listed(ignored)}` : ""}.`;
+    const verdict = verdictOf(reasons, evidence, [remark]);
+    const versions = await both(observations, (each, side) => ({
+      ...outcomeOf(each),
+      lines: linesOf(trials[side].statements),
+    }));
+    return { verdict, duration, versions, tables, unpaired, agree: AGREE[verdict.status], notes };
   } finally {
     for (const { simulator } of opened) simulator.close();
   }
+}
+
+function unpairedTable(name: string, side: 0 | 1): VerdictReason {
+  const fix = "Pair it with its other name if it was renamed, or ignore it.";
+  return { kind: "unpaired-table", name, message: `Only the ${ORDINALS[side]} version has ${name}.`, fix };
+}
+
+function reasonsAgainst(table: TableAgreement, isBehind: Pair<boolean>): VerdictReason[] {
+  const { names, rows, unmatched, differingColumns, unpairedColumns, errors } = table;
+  const [name, subject] = [names[0], listed([...new Set(names)])];
+  const reasons = SIDES.filter((side) => unpairedColumns[side].length > 0).map((side): VerdictReason => ({
+    kind: "unpaired-column",
+    name: names[side],
+    message: `Only the ${ORDINALS[side]} version has ${listed(unpairedColumns[side])} in ${names[side]}.`,
+    fix: "Pair a column with its other name if it was renamed, or ignore it.",
+  }));
+  const inVersions = (is: Pair<unknown>): string =>
+    is[0] && is[1] ? "either version" : `the ${ORDINALS[is[0] ? 0 : 1]} version`;
+  const behind = isBehind.includes(true) ? `${subject} never caught up in ${inVersions(isBehind)}.` : "";
+  if (errors.some(Boolean)) {
+    const message = `${subject} cannot be read in ${inVersions(errors)}: ${errors.find(Boolean)}`;
+    reasons.push({
+      kind: errors.every(Boolean) ? "no-rows" : "different-rows",
+      name,
+      message,
+      fix: "Mend it, or ignore it.",
+    });
+  } else if (unmatched.some(Boolean) || rows[0] !== rows[1]) {
+    const columns = differingColumns.length > 0 ? `, in ${listed(differingColumns)}` : "";
+    const message = `The rows of ${subject} differ${columns}. ${behind}`.trim();
+    reasons.push({ kind: "different-rows", name, message, fix: "If that is meant, ignore the column or the table." });
+  } else if (behind) {
+    reasons.push({ kind: "no-rows", name, message: behind, fix: "A check says why it fails or does not run." });
+  } else if (rows[0] === 0) {
+    const fix = "Give its sources rows that get this far, or ignore it.";
+    reasons.push({ kind: "no-rows", name, message: `${subject} has no rows in either version.`, fix });
+  }
+  return reasons;
+}
+
+function gapsIn(observations: Pair<Observation>, tables: TableAgreement[]): VerdictReason[] {
+  const losses = new Map(observations.flatMap((each) => each.feedLosses()).map((loss) => [loss.name, loss]));
+  // What a feed wrote is the same in both, whatever they do with it.
+  const isOnlyFed = ({ names }: TableAgreement): boolean =>
+    observations.every(({ flow }, side) => {
+      const inputs = flow.inputs(names[side] as string);
+      return inputs.length === 1 && inputs[0]?.kind === "feed";
+    });
+  const message = "Nothing was compared but what the feeds wrote.";
+  const nothing: VerdictReason = {
+    kind: "no-pipeline",
+    name: null,
+    message,
+    fix: "Name the scripts that create the pipeline, or ignore less.",
+  };
+  return [...(tables.every(isOnlyFed) ? [nothing] : []), ...losses.values()];
 }
 
 function checkPair(name: string, pair: unknown): [string, string] {
@@ -73,36 +162,6 @@ async function notesOnTraffic(simulators: [AnySimulator, AnySimulator]): Promise
   return differing.map(
     (table) => `The feed or the columns of ${table} differ, so the versions may have met other traffic.`,
   );
-}
-
-/** Both wait equally long, since a query may read the clock. */
-async function catchUp(trials: [Trial, Trial]): Promise<string[]> {
-  const stopped = trials[0].simulator.now.getTime();
-  for (let wait = MINUTE; ; wait = Math.min(2 * wait, LONGEST_CATCHING_UP)) {
-    const behind = await both(trials, async (trial) => {
-      await trial.passUntil(stopped + wait);
-      const feeds = (await trial.simulator.graph()).nodes.filter(({ kind, nextRun }) => kind === "feed" && nextRun);
-      const tables = (await trial.simulator.freshness()).filter(({ waiting }) => waiting !== null);
-      return [...feeds, ...tables].map(({ name }) => name);
-    });
-    if (wait < LONGEST_CATCHING_UP && behind.some((names) => names.length > 0)) continue;
-    return behind.flatMap((names, side) =>
-      names.map((name) => `In the ${ORDINALS[side]} version, ${name} never caught up.`),
-    );
-  }
-}
-
-/** What either version maintains under a name that the other has too. Failing that, the one final table of each. */
-function pairsOf(graphs: [Graph, Graph], versions: [VersionOutcome, VersionOutcome]): [string, string][] {
-  const maintained = versions.map(({ freshness }) => freshness.map(({ name }) => name));
-  const inBoth = (name: string): boolean => graphs.every(({ nodes }) => nodes.some(({ id }) => id === name));
-  const shared = [...new Set(maintained.flat())].filter(inBoth);
-  if (shared.length > 0) return shared.map((name) => [name, name]);
-  const finals = graphs.map(({ edges }, side) =>
-    maintained[side]?.filter((name) => !edges.some(({ from }) => from === name)),
-  );
-  const [first, second] = finals.map((names) => (names?.length === 1 ? names[0] : undefined));
-  return first !== undefined && second !== undefined ? [[first, second]] : [];
 }
 
 function linesOf(statements: string[]): number {

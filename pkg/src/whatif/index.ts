@@ -3,9 +3,17 @@
 import { checkOptions } from "../checks.js";
 import { compileWasm } from "../compile.js";
 import { createSimulator, type Simulator } from "../simulator.js";
+import type { Check } from "../verdict/types.js";
+import { CHECK_OPTIONS, checkIn } from "./check.js";
 import { COMPARE_OPTIONS, compareIn } from "./compare.js";
 import { SWEEP_OPTIONS, sweepIn } from "./sweep.js";
-import type { CompareOptions, Comparison, Pipeline, Sweep, SweepOptions } from "./types.js";
+import type { CheckOptions, CompareOptions, Comparison, Pipeline, Sweep, SweepOptions } from "./types.js";
+
+/** Runs a pipeline on its traffic, lists what is wrong with it, and holds it to budgets. */
+export async function check(pipeline: Pipeline<Simulator>, options: CheckOptions = {}): Promise<Check> {
+  const wasm = await compileWasm(checkOptions("the options", options, CHECK_OPTIONS).wasm);
+  return checkIn(createSimulator, pipeline, { ...options, wasm });
+}
 
 /** Runs two versions of a pipeline on the same traffic, and says whether they end with the same rows. */
 export async function compare(

@@ -2,9 +2,16 @@
 
 import { checkChoice, checkList, checkText } from "../checks.js";
 import type { Duration } from "../options.js";
+import { failuresAmong } from "../verdict/check.js";
+import { type Observation, stalenessOf, tooShort } from "../verdict/observation.js";
+import { chooseDuration, MINUTE } from "../verdict/pace.js";
+import type { Finding, VerdictReason } from "../verdict/types.js";
+import { verdictOf } from "../verdict/verdict.js";
+import type { Freshness } from "../wire.js";
+import { duration as inWords, plural } from "../words.js";
 import { alterations, type Choice, type Knobs, knobsOf } from "./alterations.js";
-import { type AnySimulator, MINUTE, type Open, Trial, WHAT_IF_OPTIONS } from "./trial.js";
-import type { Pipeline, Setting, Sweep, SweepOptions } from "./types.js";
+import { type AnySimulator, type Open, outcomeOf, Trial, WHAT_IF_OPTIONS } from "./trial.js";
+import type { FreshnessMeasure, Pipeline, Setting, Sweep, SweepOptions } from "./types.js";
 
 export const SWEEP_OPTIONS = [
   ...WHAT_IF_OPTIONS,
@@ -31,7 +38,17 @@ interface Plan {
   table: string | undefined;
   knobs: Knobs;
   choices: Choice[];
+  /** The lags that should be tried, and that the duration is too short for. */
+  gaps: VerdictReason[];
 }
+
+interface Run {
+  setting: Setting;
+  observation: Observation;
+  findings: Finding[];
+}
+
+type Figures = Pick<Setting, "stalest" | "freshness" | "monthlyCredits" | "failures">;
 
 export async function sweepIn<S extends AnySimulator>(
   open: Open<S>,
@@ -43,37 +60,74 @@ export async function sweepIn<S extends AnySimulator>(
     const trial = await Trial.of(open, pipeline, options);
     return work(trial).finally(() => trial.simulator.close());
   };
-  const { from, duration, goal, table, knobs, choices } = await inTrial((trial) => planFor(trial, options));
-  const settings: Setting[] = [];
-  for (const choice of choices) {
-    const sql = alterations(knobs, choice);
-    const report = (fraction: number): void =>
-      options.onProgress?.({ fraction: (settings.length + fraction) / choices.length });
-    const { freshness, monthlyCredits, failures } = await inTrial(async (trial) => {
+  const plan = await inTrial((trial) => planFor(trial, options, measure));
+  const { from, duration, goal, table, knobs, choices } = plan;
+  const run = (choice: Choice, index: number): Promise<Run> =>
+    inTrial(async (trial) => {
+      const sql = alterations(knobs, choice);
       await trial.simulator.execute(sql);
-      return trial.run(from, duration, report);
+      const report = (fraction: number): void =>
+        options.onProgress?.({ fraction: (index + fraction) / (choices.length + 1) });
+      const observation = await trial.run(from, duration, report);
+      const findings = choice === AS_WRITTEN ? await trial.simulator.check() : [];
+      return {
+        observation,
+        findings,
+        setting: { ...choice, sql, ...figuresOf(observation, plan, measure), isEfficient: false },
+      };
     });
-    const counted = freshness.filter(({ name, worst }) => (table ?? name) === name && worst !== null);
-    if (counted.length === 0 && choice === AS_WRITTEN) {
-      throw new Error(
-        `No change was on its way to ${table ?? "any table"}, so there is no freshness to measure. Give a source a -- @feed comment.`,
-      );
-    }
-    const figures = counted.map((each) => (each.changes > 0 ? Number(each[measure]) : Infinity));
-    const most = Math.max(...figures);
-    settings.push({
-      ...choice,
-      sql,
-      stalest: counted[figures.indexOf(most)]?.name ?? null,
-      freshness: Number.isFinite(most) ? most : null,
-      monthlyCredits,
-      failures,
-      isEfficient: false,
-    });
-  }
+
+  const written = await run(AS_WRITTEN, 0);
+  const reasons = [...errorsIn(written, table), ...written.observation.gaps({ lag: goal, table }), ...plan.gaps];
+  const runs = [written];
+  // No setting brings traffic that is not there.
+  const isIdle = written.observation.freshness.every(({ worst }) => worst === null);
+  for (const choice of isIdle ? [] : choices) runs.push(await run(choice, runs.length));
+
+  const settings = runs.map(({ setting }) => setting);
   for (const setting of settings)
     setting.isEfficient = cheapestSetting(settings, (setting.freshness ?? 0) * (1 + TOLERANCE)) === setting;
-  return { duration, measure, settings, pick: goal === undefined ? null : cheapestSetting(settings, goal) };
+  const pick = goal === undefined ? null : cheapestSetting(settings, goal);
+  if (goal !== undefined && !pick && (reasons.length === 0 || settings.every(({ freshness }) => freshness !== null))) {
+    reasons.push(unmetGoal(settings, goal));
+  }
+  const { evidence } = (runs.find(({ setting }) => setting === pick) ?? written).observation;
+  const verdict = verdictOf(reasons, evidence, [`${plural(settings.length, "setting")} met that traffic.`]);
+  return { verdict, duration, measure, settings, pick: verdict.status === "pass" ? pick : null };
+}
+
+function figuresOf(observation: Observation, { table, goal }: Plan, measure: FreshnessMeasure): Figures {
+  const figureOf = (each: Freshness): number | null => {
+    if (each.changes === 0 && each.waiting !== null) return Infinity;
+    return measure === "worst" ? stalenessOf(each) : each[measure];
+  };
+  const counted = observation.freshness.filter((each) => (table ?? each.name) === each.name && figureOf(each) !== null);
+  const figures = counted.map((each) => Number(figureOf(each)));
+  const most = Math.max(...figures);
+  const isShown = observation.gaps({ lag: goal, table }).every(({ kind }) => kind !== "no-traffic");
+  const { monthlyCredits, failures } = outcomeOf(observation);
+  const stalest = counted[figures.indexOf(most)]?.name ?? null;
+  return { stalest, freshness: Number.isFinite(most) && isShown ? most : null, monthlyCredits, failures };
+}
+
+/** What fails is cheap, so a pipeline that fails as written has no cheapest setting. */
+function errorsIn({ observation: { flow }, findings }: Run, table: string | undefined): VerdictReason[] {
+  const counted = new Set(
+    [...flow.upstream(table === undefined ? flow.nodes.keys() : [table])].map((id) => flow.nodes.get(id)?.name),
+  );
+  return failuresAmong(findings.filter(({ severity, name }) => severity === "error" && counted.has(name ?? "")));
+}
+
+function unmetGoal(settings: Setting[], goal: number): VerdictReason {
+  const [best] = settings.toSorted((a, b) => (a.freshness ?? Number.MAX_VALUE) - (b.freshness ?? Number.MAX_VALUE));
+  const [name, freshness] = [best?.stalest ?? null, best?.freshness ?? null];
+  const reached = freshness === null ? "" : ` The freshest reaches ${inWords(freshness)}.`;
+  return {
+    kind: "unmet-goal",
+    name,
+    message: `No setting makes ${name ?? "every table"} as fresh as ${inWords(goal)}.${reached}`,
+    fix: "A trace shows where its changes wait. A sweep leaves the schedules of tasks as they are written.",
+  };
 }
 
 /** The pick of a sweep's settings for another freshness, in milliseconds. Of those that cost the same, the freshest. */
@@ -86,39 +140,51 @@ export function cheapestSetting(settings: readonly Setting[], freshness: number)
   return asWritten ?? cheapest.toSorted((a, b) => Number(a.freshness) - Number(b.freshness))[0] ?? null;
 }
 
-async function planFor(trial: Trial, options: SweepOptions): Promise<Plan> {
+async function planFor(trial: Trial, options: SweepOptions, measure: FreshnessMeasure): Promise<Plan> {
   const { simulator } = trial;
   const allMillis = (name: string, list: readonly Duration[]): Promise<number[]> =>
     Promise.all(checkList(name, list, (item, each) => trial.millis(item, each as Duration)));
-  const duration = await trial.millis("duration", options.duration ?? "1 day");
   const goal = options.freshness === undefined ? undefined : await trial.millis("freshness", options.freshness);
   const table =
     options.table === undefined ? undefined : (await simulator.inspect(checkText("table", options.table))).node.id;
   const graph = await simulator.graph();
   const knobs = knobsOf(graph, table);
-  if (knobs.warehouses.length === 0)
-    throw new Error("There is nothing to sweep: no dynamic table or task uses a warehouse.");
 
   // A table cannot be slower than one that reads it and is left as it is.
   const others = knobsOf(graph).tables.filter((node) => !knobs.tables.includes(node));
   const readers = others.filter(({ id }) => knobsOf(graph, id).tables.some((node) => knobs.tables.includes(node)));
-  const longest = Math.min(Math.max(MINUTE, duration / 4), ...readers.map(({ targetLag }) => Number(targetLag)));
-  const lags = options.lags ? await allMillis("lags", options.lags) : usualLags(goal).filter((lag) => lag <= longest);
+  const longest = Math.min(...readers.map(({ targetLag }) => Number(targetLag)));
+  // Half of all changes wait for less than half a period.
+  const reach = (goal ?? 0) * (measure === "median" ? 2 : 1);
+  const offered = options.lags
+    ? await allMillis("lags", options.lags)
+    : usualLags(reach).filter((lag) => lag <= longest);
+  const candidates = knobs.tables.length > 0 ? offered : [];
+  const wanted = Math.max(0, ...candidates.filter((lag) => options.lags || lag <= reach));
+  const duration =
+    options.duration === undefined
+      ? chooseDuration([...(await trial.timesToShow()), 2 * wanted, 4 * wanted])
+      : await trial.millis("duration", options.duration);
+  const lags = candidates.filter((lag) => lag <= duration / (lag <= wanted ? 2 : 4));
+  const message = `${inWords(duration)} is too short to try a lag of ${inWords(wanted)}, which may be the cheapest.`;
+  const gaps = 2 * wanted > duration ? [tooShort(null, message, 2 * wanted)] : [];
+
   const used = (await simulator.report()).warehouses.filter(({ name }) => knobs.warehouses.includes(name));
   const largest = Math.max(2, ...used.map(({ size }) => SIZES.indexOf(size)));
   const sizes = checkList("sizes", options.sizes ?? SIZES.slice(largest - 2, largest + 1), checkText);
   const autoSuspends = await allMillis("autoSuspends", options.autoSuspends ?? USUAL_AUTO_SUSPENDS);
 
-  const choices = orAsWritten(knobs.tables.length > 0 ? lags : []).flatMap((lag) =>
+  const hasWarehouse = knobs.warehouses.length > 0;
+  const choices = orAsWritten(lags).flatMap((lag) =>
     orAsWritten(sizes).flatMap((size) => orAsWritten(autoSuspends).map((autoSuspend) => ({ lag, size, autoSuspend }))),
   );
-  return { from: trial.readyAt, duration, goal, table, knobs, choices: [AS_WRITTEN, ...choices] };
+  return { from: trial.readyAt, duration, goal, table, knobs, choices: hasWarehouse ? choices : [], gaps };
 }
 
-function usualLags(goal = 0): number[] {
+function usualLags(goal: number): number[] {
   const longer = [];
-  for (let lag = 120 * MINUTE; lag <= goal; lag *= 2) longer.push(lag);
-  return [...USUAL_LAGS, ...longer];
+  for (let lag = 120 * MINUTE; lag < goal; lag *= 2) longer.push(lag);
+  return [...USUAL_LAGS, ...longer, ...(goal > 60 * MINUTE ? [goal] : [])];
 }
 
 /** An empty list leaves that option alone. */

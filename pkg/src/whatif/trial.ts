@@ -3,7 +3,10 @@
 import { checkWhole, LAST_TIME, wrongType } from "../checks.js";
 import type { Duration, SimulatorOptions } from "../options.js";
 import type { Simulator } from "../simulator.js";
-import type { Report } from "../wire.js";
+import { Flow } from "../verdict/flow.js";
+import { Observation } from "../verdict/observation.js";
+import { DAY, MINUTE, pacesOf, timeToShow } from "../verdict/pace.js";
+import type { GraphNode } from "../wire.js";
 import type { WorkerSimulator } from "../worker/types.js";
 import type { Outcome, Pipeline, WhatIfOptions } from "./types.js";
 
@@ -13,8 +16,7 @@ export type AnySimulator = Simulator | WorkerSimulator;
 export type Open<S extends AnySimulator> = (options: SimulatorOptions) => Promise<S>;
 
 export const WHAT_IF_OPTIONS = ["seed", "start", "assumptions", "wasm", "duration", "signal", "onProgress"] as const;
-export const MINUTE = 60_000;
-const MONTH = 30 * 24 * 60 * MINUTE;
+const MONTH = 30 * DAY;
 /** Long enough for a warehouse that served the set-up to suspend. */
 const SETTLING = 15 * MINUTE;
 /** The real time between two chances to cancel. */
@@ -45,7 +47,10 @@ export class Trial {
       const results = await (typeof pipeline === "string" ? simulator.load(pipeline) : pipeline(simulator));
       if (!Array.isArray(results)) throw wrongType("What a pipeline returns", "the results of its statements", results);
       const statements = (results as { sql: string }[]).map(({ sql }) => sql);
-      return new Trial(simulator, statements, signal);
+      const trial = new Trial(simulator, statements, signal);
+      // A first build is part of the set-up, with INITIALIZE = ON_SCHEDULE too.
+      await trial.refresh(({ lag }) => lag === null);
+      return trial;
     } catch (error) {
       simulator.close();
       throw error;
@@ -57,25 +62,33 @@ export class Trial {
     return Math.ceil((this.simulator.now.getTime() + SETTLING) / MINUTE) * MINUTE + 1;
   }
 
-  async millis(name: string, duration: Duration): Promise<number> {
+  async millis(name: string, duration: Duration, least = 1): Promise<number> {
     const millis = typeof duration === "string" ? await this.simulator.toMillis(duration) : duration;
-    return checkWhole(name, millis, 1, LAST_TIME);
+    return checkWhole(name, millis, least, LAST_TIME);
   }
 
-  async run(from: number, duration: number, report: (fraction: number) => void): Promise<Outcome> {
+  /** How long the traffic must run to show each part of the pipeline. */
+  async timesToShow(): Promise<number[]> {
+    const paces = pacesOf(new Flow(await this.simulator.graph()), await this.simulator.report());
+    return [...paces.values()].map(timeToShow);
+  }
+
+  async run(from: number, duration: number, report: (fraction: number) => void): Promise<Observation> {
     const { simulator } = this;
     await this.passUntil(from);
     const before = await simulator.report();
     await simulator.resumeFeeds();
     await this.passUntil(from + duration, () => report((simulator.now.getTime() - from) / duration));
-    const after = await simulator.report();
-    const credits = after.credits - before.credits;
-    return {
-      credits,
-      monthlyCredits: (credits * MONTH) / duration,
-      failures: Math.max(0, failuresIn(after) - failuresIn(before)),
-      freshness: await simulator.freshness({ from }),
-    };
+    const [graph, after] = [await simulator.graph(), await simulator.report()];
+    return new Observation({ graph, before, after, freshness: await simulator.freshness({ from }) });
+  }
+
+  /** Refreshes the scheduled dynamic tables at one data timestamp. A failure stays in their history. */
+  async refresh(isWanted: (node: GraphNode) => boolean = () => true): Promise<void> {
+    const { nodes } = await this.simulator.graph();
+    const tables = nodes.filter((node) => node.kind === "dynamicTable" && node.nextRun !== null && isWanted(node));
+    const names = tables.map(({ name }) => name).join(", ");
+    if (names) await this.simulator.execute(`ALTER DYNAMIC TABLE ${names} REFRESH`, { onError: "continue" });
   }
 
   /** In slices of about the same real time. How time is sliced changes no result. */
@@ -94,6 +107,12 @@ export class Trial {
   }
 }
 
-function failuresIn({ tables, tasks }: Report): number {
-  return [...tables.map(({ refreshes }) => refreshes), ...tasks].reduce((sum, { failed }) => sum + failed, 0);
+export function outcomeOf({ credits, duration, failures, freshness }: Observation): Outcome {
+  return { credits, monthlyCredits: (credits * MONTH) / duration, failures, freshness };
+}
+
+export type Pair<T> = [T, T];
+
+export async function both<T, U>(pair: readonly [T, T], ask: (each: T, side: 0 | 1) => U): Promise<Pair<Awaited<U>>> {
+  return [await ask(pair[0], 0), await ask(pair[1], 1)];
 }

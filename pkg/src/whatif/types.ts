@@ -1,6 +1,7 @@
-// What `compare` and `sweep` take and give.
+// What `check`, `compare` and `sweep` take and give.
 
 import type { Duration, Row, SimulatorOptions } from "../options.js";
+import type { Verdict } from "../verdict/types.js";
 import type { Freshness } from "../wire.js";
 
 /** A script, or a function that builds the pipeline in a new simulator and returns the results of its statements. */
@@ -11,12 +12,21 @@ interface Ran {
 }
 
 export interface WhatIfOptions extends Pick<SimulatorOptions, "seed" | "start" | "assumptions" | "wasm"> {
-  /** How long the traffic runs; a day by default. */
+  /** How long the traffic runs. By default a day, or as many days as the slowest lag, schedule or goal needs. */
   duration?: Duration;
   /** Stops the work, and the call rejects with the signal's reason. */
   signal?: AbortSignal;
   /** Called several times a second, with a fraction from 0 to 1. */
   onProgress?: (progress: { fraction: number }) => void;
+}
+
+export interface CheckOptions extends WhatIfOptions {
+  /** The most that any table may fall behind its sources. */
+  maxLag?: Duration;
+  /** The most credits in `duration`, or in a day if that is left out. */
+  maxCredits?: number;
+  /** Whether a warning fails too. */
+  strict?: boolean;
 }
 
 /** What a pipeline did while the traffic ran. */
@@ -30,17 +40,21 @@ export interface Outcome {
 }
 
 export interface CompareOptions extends WhatIfOptions {
-  /** The tables whose rows should agree, each named as in the first version and then as in the second. */
+  /** Tables, views or columns that were renamed: each as in the first version, and then as in the second. */
   tables?: readonly (readonly [string, string])[];
-  /** Columns that may differ, such as the time of loading. */
+  /** Columns that may differ, such as the time of loading, and tables or views that may. Qualify a name to narrow it. */
   ignore?: readonly string[];
 }
 
 export interface Comparison {
+  verdict: Verdict;
   duration: number;
   versions: [VersionOutcome, VersionOutcome];
+  /** Every table and view that both versions have, and that is not ignored. */
   tables: TableAgreement[];
-  /** Null if there were no tables to compare. */
+  /** Those that only the first has, and those that only the second has. */
+  unpaired: [string[], string[]];
+  /** True for a pass, false for a fail, and null if it was not shown. */
   agree: boolean | null;
   /** Whatever makes the comparison less than fair. */
   notes: string[];
@@ -51,9 +65,10 @@ export interface VersionOutcome extends Outcome {
   lines: number;
 }
 
-/** Two tables, once the traffic has stopped and both pipelines have caught up. The order of rows does not count. */
+/** Two tables or views, once the traffic has stopped and both have caught up. The order of rows does not count. */
 export interface TableAgreement {
   names: [string, string];
+  /** They have the same columns and the same rows, and at least one row. */
   agree: boolean;
   rows: [number, number];
   /** How many rows of each the other lacks, and the first few of them. */
@@ -63,6 +78,10 @@ export interface TableAgreement {
   columns: string[];
   /** Those of them whose values differ, taken one column at a time. */
   differingColumns: string[];
+  /** The columns that only the first has, and those that only the second has. */
+  unpairedColumns: [string[], string[]];
+  /** Why each could not be read, if it could not. */
+  errors: [string | null, string | null];
 }
 
 export type FreshnessMeasure = "worst" | "p95" | "median";
@@ -74,7 +93,7 @@ export interface SweepOptions extends WhatIfOptions {
   measure?: FreshnessMeasure;
   /** The table whose freshness counts. Only its lag and those upstream are swept. By default, all count. */
   table?: string;
-  /** By default from a minute up to an hour or to `freshness`, but no more than a quarter of `duration`. */
+  /** By default from a minute up to an hour or to `freshness`, as far as `duration` can show them. */
   lags?: readonly Duration[];
   /** Such as `"X-Small"`. By default three: the smallest, or those up to the largest in use. */
   sizes?: readonly string[];
@@ -83,11 +102,12 @@ export interface SweepOptions extends WhatIfOptions {
 }
 
 export interface Sweep {
+  verdict: Verdict;
   duration: number;
   measure: FreshnessMeasure;
   /** The first is the pipeline as it was written. */
   settings: Setting[];
-  /** The cheapest that meets `freshness` and fails no more often than the pipeline as written, if any does. */
+  /** The cheapest that meets `freshness` and fails no more often than the pipeline as written. Only a pass has one. */
   pick: Setting | null;
 }
 

@@ -29,6 +29,7 @@ export const PLAIN_METHODS = [
   "freshness",
   "trace",
   "check",
+  "verdict",
   "assumptions",
   "toMillis",
   "save",

@@ -2,14 +2,22 @@
 
 import { checkOptions } from "../checks.js";
 import { compileWasm } from "../compile.js";
+import type { Check } from "../verdict/types.js";
+import { CHECK_OPTIONS, checkIn } from "../whatif/check.js";
 import { COMPARE_OPTIONS, compareIn } from "../whatif/compare.js";
 import { SWEEP_OPTIONS, sweepIn } from "../whatif/sweep.js";
 import type { Open } from "../whatif/trial.js";
-import type { CompareOptions, Comparison, Pipeline, Sweep, SweepOptions } from "../whatif/types.js";
+import type { CheckOptions, CompareOptions, Comparison, Pipeline, Sweep, SweepOptions } from "../whatif/types.js";
 import { createWorkerSimulator } from "./client.js";
 import type { WorkerOptions, WorkerSimulator } from "./types.js";
 
 type Engine = Pick<WorkerOptions, "wasm" | "worker">;
+
+/** Runs a pipeline on its traffic, lists what is wrong with it, and holds it to budgets. */
+export async function check(pipeline: Pipeline<WorkerSimulator>, options: CheckOptions & Engine = {}): Promise<Check> {
+  checkOptions("the options", options, [...CHECK_OPTIONS, "worker"]);
+  return checkIn(await opener(options), pipeline, options);
+}
 
 /** Runs two versions of a pipeline on the same traffic, and says whether they end with the same rows. */
 export async function compare(
