@@ -43,8 +43,9 @@ for (const page of PAGES) {
     mkdirSync(join(cwd, "node_modules"));
     symlinkSync(ROOT, join(cwd, "node_modules/lagline"), "junction");
 
-    // The page's SQL runs in order, in one account, with its expectations checked.
-    if (scripts.length > 0) assertSucceeds(node([CLI, "test", "-"], { input: scripts.join(";\n") }), page);
+    // The page's SQL runs in order, in one account, with its expectations checked. It need not have any.
+    if (scripts.length > 0)
+      assertSucceeds(node([CLI, "test", "-"], { input: [...scripts, "select 1; --> 1"].join("\n;\n") }), page);
     for (const code of programs(samples)) {
       writeFileSync(join(cwd, "sample.mjs"), code);
       assertSucceeds(node(["sample.mjs"], { cwd }), code);

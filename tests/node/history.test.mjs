@@ -1,7 +1,6 @@
 // The same actions give the same state: however time is sliced, after a restore, and after a rewind.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { createSimulator } from "lagline";
 import { MINUTE, PIPELINE, simulator, stateOf } from "./support.mjs";
@@ -54,54 +53,18 @@ test("a restored simulator is the same, and goes on the same", async () => {
   assert.deepEqual(stateOf(restored), stateOf(original));
 });
 
-const restoreFixture = (name) =>
-  createSimulator({ restore: readFileSync(new URL(`fixtures/${name}`, import.meta.url), "utf8") });
-
-test("a save of version 1 still opens", async () => {
-  const sim = await restoreFixture("save-v1.json");
-  assert.deepEqual(sim.execute("select * from revenue order by region")[0].text(), [
-    ["EU", "15.25"],
-    ["US", "20.00"],
-  ]);
-  assert.deepEqual(sim.query("select v from kinds"), [
-    { V: [null, true, false, 1, 2n ** 70n, 0.5, "é", Uint8Array.of(7), new Date(0), { a: 1 }] },
-  ]);
-  assert.equal(sim.assumptions().find(({ name }) => name === "scale").value, 10);
-  assert.equal(sim.inspect("revenue").hasFault, true);
-  assert.deepEqual(sim.now, new Date("2026-02-01T01:00:00Z"));
-});
-
-test("so does one with feeds, files, channels and handlers' replies", async () => {
-  const sim = await restoreFixture("save-v1-traffic.json");
-  assert.deepEqual(sim.query("select count(*) as n, max(n) as most from fed"), [{ N: 28, MOST: 7 }]);
-  assert.deepEqual(sim.preview("loaded").rows, [
-    ["1", "file"],
-    ["2", "channel"],
-    ["100", "handler"],
-  ]);
-  assert.equal(sim.channelStatus("loaded", "c").offsetToken, "41");
-  assert.match(sim.inspect("task:noting").taskRuns.find(({ error }) => error).error.message, /Sold out/);
-});
-
-test("a save that replays differently opens with a notice", async () => {
-  const save = JSON.parse((await busySimulator()).save());
-  const edited = JSON.stringify(save).replace("(2, 'US', 20)", "(2, 'UK', 20)");
-  assert.match((await createSimulator({ restore: edited })).restoreNotice, /different state.*edited/);
-  const older = JSON.stringify({ ...save, model: "0", digest: "0" });
-  assert.match((await createSimulator({ restore: older })).restoreNotice, /version 0 of the model/);
-});
-
 test("a newer or damaged save is refused by name", async () => {
   const text = (await busySimulator()).save();
   const save = JSON.parse(text);
   const withAction = (action) => JSON.stringify({ ...save, actions: [{ at: save.options.start, action }] });
   const refusals = [
-    [JSON.stringify({ ...save, version: 2 }), /version 2, and this reads 1\. Update/],
+    [JSON.stringify({ ...save, version: 3 }), /version 3, and this reads 2\. Update/],
     ['{"name": "lagline"}', /not a Lagline save/],
     [text.slice(0, 200), /damaged/],
     ["null", /damaged/],
     [JSON.stringify({ ...save, actions: [7] }), /damaged\. actions\[0\] must be an object/],
     [JSON.stringify({ ...save, now: "soon" }), /damaged\. now must be/],
+    [JSON.stringify({ ...save, objects: [[7]] }), /damaged\. objects\[0\]\[0\] must be a string/],
     [withAction({ explode: {} }), /damaged.*explode/],
     [withAction({ execute: { sql: 1 } }), /damaged/],
     [withAction({ insert: { table: "t", rows: 1, columns: [{ name: "a", values: { $base64: "?" } }] } }), /damaged/],

@@ -27,7 +27,7 @@ export async function simulator(sql = "", options = {}) {
 export function stateOf(sim) {
   const graph = sim.graph();
   const rows = graph.nodes.filter(({ kind }) => /table$/i.test(kind)).map(({ name }) => sim.preview(name).rows);
-  return { graph, rows, report: sim.report(), timeline: sim.timeline(), digest: JSON.parse(sim.save()).digest };
+  return { graph, rows, report: sim.report(), timeline: sim.timeline(), digest: JSON.parse(sim.save()).objects };
 }
 
 /** A folder with these files, which is removed when the test ends. */

@@ -55,7 +55,10 @@ export async function compareIn<S extends AnySimulator>(
     for await (const { pair, isBehind } of catchUp(trials, pairs)) {
       compared.set(pair, { table: await agreement(simulators, pair), isBehind });
     }
-    const inOrder = pairs.flatMap((pair) => compared.get(pair) ?? []);
+    const isFed = ({ names }: TablePair): boolean => isOnlyFed(observations, names);
+    const inOrder = pairs
+      .toSorted((a, b) => Number(isFed(a)) - Number(isFed(b)))
+      .flatMap((pair) => compared.get(pair) ?? []);
     const tables = inOrder.map(({ table }) => table);
     const reasons = [
       ...SIDES.flatMap((side) => unpaired[side].map((name) => unpairedTable(name, side))),
@@ -121,22 +124,20 @@ function reasonsAgainst(table: TableAgreement, isBehind: Pair<boolean>): Verdict
   return reasons;
 }
 
+/** What a feed wrote is the same in both, whatever they do with it. */
+function isOnlyFed(observations: Pair<Observation>, names: Pair<string>): boolean {
+  return SIDES.every((side) => {
+    const inputs = observations[side].flow.inputs(names[side]);
+    return inputs.length === 1 && inputs[0]?.kind === "feed";
+  });
+}
+
 function gapsIn(observations: Pair<Observation>, tables: TableAgreement[]): VerdictReason[] {
   const losses = new Map(observations.flatMap((each) => each.feedLosses()).map((loss) => [loss.name, loss]));
-  // What a feed wrote is the same in both, whatever they do with it.
-  const isOnlyFed = ({ names }: TableAgreement): boolean =>
-    observations.every(({ flow }, side) => {
-      const inputs = flow.inputs(names[side] as string);
-      return inputs.length === 1 && inputs[0]?.kind === "feed";
-    });
+  if (!tables.every(({ names }) => isOnlyFed(observations, names))) return [...losses.values()];
   const message = "Nothing was compared but what the feeds wrote.";
-  const nothing: VerdictReason = {
-    kind: "no-pipeline",
-    name: null,
-    message,
-    fix: "Name the scripts that create the pipeline, or ignore less.",
-  };
-  return [...(tables.every(isOnlyFed) ? [nothing] : []), ...losses.values()];
+  const fix = "Name the scripts that create the pipeline, pair its tables, or ignore less.";
+  return [{ kind: "no-pipeline", name: null, message, fix }, ...losses.values()];
 }
 
 function checkPair(name: string, pair: unknown): [string, string] {
