@@ -140,11 +140,11 @@ test("a file fills the script's own table before anything reads it, and one that
 
 test("a stand-in refers to the rows of a file, and gives way to one", async () => {
   const tables = { users: await readTable("code\nx\ny") };
-  const script = "select count(*) from visits v join users u on v.who = u.code; select count(*) from users";
+  const script = "select count(*) > 70 from visits v join users u on v.who = u.code; select count(*) from users";
   const counts = (results) => results.slice(-2).map((result) => result.text()[0][0]);
-  assert.deepEqual(counts((await createSimulator()).load(script, { tables, stub: true })), ["100", "2"]);
+  assert.deepEqual(counts((await createSimulator()).load(script, { tables, stub: true })), ["TRUE", "2"]);
   const sim = await createSimulator();
-  assert.deepEqual(counts(sim.load([sim.needs(script).stubs, script], { tables })), ["100", "2"]);
+  assert.deepEqual(counts(sim.load([sim.needs(script).stubs, script], { tables })), ["TRUE", "2"]);
 });
 
 test("--table makes a table, and an ambiguous file names the flag that settles it", (context) => {

@@ -209,7 +209,7 @@ test("the command line lists what is missing, prints stand-ins, and runs on them
     /never create them:\n {2}LAGLINE\.PUBLIC\.A \(sql.b\.sql:1:32\)\n {2}LAGLINE\.PUBLIC\.B \(sql.a\.sql:2:25\)\nAdd --stub/,
   );
 
-  const count = ["--var", "wh=w", "--then", "select count(*) as n from d"];
+  const count = ["--var", "wh=w", "--then", "select count(*) as n from v"];
   const guessed = run("run", "sql", "--stub", ...count);
   assert.match(guessed.stdout, /^100$/m);
   assert.match(guessed.stderr, /stand-ins, with guessed columns/);

@@ -100,6 +100,8 @@ test("a column's type follows from its use, and failing that from its name", asy
     "select hour(event_date), try_to_number(amount), a::float from t":
       "EVENT_DATE TIMESTAMP_NTZ, AMOUNT VARCHAR, A FLOAT",
     "select dateadd(day, a, b), c + interval '1 day' from t": "A NUMBER(12,2), B TIMESTAMP_NTZ, C TIMESTAMP_NTZ",
+    "select min(a) > 1, minute(b), bitand(c, 4), square(d), array_cat(e, f) from t":
+      "A NUMBER(12,2), B TIMESTAMP_NTZ, C NUMBER(38,0), D NUMBER(12,2), E VARIANT, F VARIANT",
     "with c as (select * from t), e as (select a as b from c) select sum(b) from e": "A NUMBER(12,2)",
     "create view v as select * from t; select avg(a) from v": "A NUMBER(12,2)",
     "select a * 2 as twice, twice + 1 from t order by twice": "A NUMBER(12,2)",
@@ -145,27 +147,55 @@ test("every kind of filter finds some rows, and not all", async () => {
     "try_cast(a as int) > 30",
     "array_contains('x'::variant, a)",
     "case a when 'p' then true else false end",
+    "a <> 'x'",
+    "a not in ('x', 'y', 'z')",
+    "a in ('x', 'y', 'z')",
+    "a not like '%x%'",
+    "a is not null",
+    "a > 0",
+    "a >= 'M'",
+    "a / 100 > 5000",
+    "a * b > 1000000",
+    "length(a) > 30",
+    "left(a, 2) = 'GB'",
+    "a >= '2021-06-01'",
+    "a < current_date",
+    "a > current_timestamp",
+    "a >= dateadd(day, -7, current_date) and a < current_date",
+    "a > current_timestamp - interval '10 minutes'",
+    "a::date = current_date - 1",
+    "a between current_date + 10 and current_date + 20",
+    "date_trunc('month', a) = date_trunc('month', add_months(current_date, -1))",
+    "datediff(day, a, current_date) > 90",
+    "dateadd(day, 30, a) < current_timestamp",
+    "a:seen::timestamp < current_date",
+    "month(a) = 7",
+    "dayofweek(a) in (0, 6)",
+    "hour(a) between 1 and 4",
+    "paid_at > sent_at",
+    "ts between dateadd(day, -1, valid_from) and valid_to",
+    "datediff(hour, a, b) > 48",
   ]) {
     const sim = await stubbed(dynamic(`select * from t where ${condition}`));
     assert.ok(count(sim, "d") > 0 && count(sim, "d") < count(sim, "t"), `${condition}: ${count(sim, "d")}`);
   }
 });
 
-test("a join finds one match for each row, however long the feeds run", async () => {
+test("a join finds one match for most rows and none for the rest, however long the feeds run", async () => {
   const known = "create table b (code string); insert into b values ('p'), ('q');";
   for (const script of [
     dynamic("select 1 as n from a join b on a.x = b.y"),
     dynamic("select 1 as n from a join b using (email, region)"),
     dynamic("select 1 as n from a, b where a.doc:ref::int = b.doc:id::int"),
     dynamic("select 1 as n from a where x in (select y from b)"),
-    dynamic("select 1 as n from a join b on a.k = b.k and a.ts between dateadd(day, -1, valid_from) and valid_to"),
     known + dynamic("select 1 as n from a join b on a.x = b.code"),
     `create table a (x string); create table b (y string); ${dynamic("select 1 as n from a join b on x = y")}`,
   ]) {
     const sim = await stubbed(script);
     sim.advance("3 hours");
     sim.execute("alter dynamic table d refresh");
-    assert.equal(count(sim, "d"), count(sim, "a"), script);
+    const share = count(sim, "d") / count(sim, "a");
+    assert.ok(share > 0.8 && share < 0.97, `${script}: ${share}`);
   }
 });
 

@@ -13,11 +13,15 @@ const SCRIPTS = {
   "08-snowsql-copy.sql": { filled: ["large_payments"], variables: { env: "prod", warehouse: "finance_wh" } },
   "09-sample-data.sql": { filled: ["revenue_by_nation"] },
   "10-chat-answer.md": { filled: ["sessions", "funnel"] },
+  "11-cdc-upsert.sql": { filled: ["crm.contacts", "crm.hot_leads"] },
+  "12-weekly-report.sql": { filled: ["last_week", "store_trend", "late_deliveries"] },
+  "13-subscriptions.sql": { filled: ["subscriptions", "renewals_due", "top_accounts"] },
 };
 
-export const PASTED = Object.entries(SCRIPTS).map(([name, { filled, variables = {} }]) => ({
+export const PASTED = Object.entries(SCRIPTS).map(([name, { filled, variables = {}, equivalent = {} }]) => ({
   name,
   text: readFileSync(new URL(name, import.meta.url), "utf8"),
   filled,
   variables,
+  equivalent,
 }));

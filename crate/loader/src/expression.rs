@@ -5,12 +5,15 @@ use lagline_planner::resolve_type;
 use lagline_syntax::ast::{self, BinaryOperator as Operator, Expr};
 use lagline_syntax::{ObjectKind, fold};
 
+use crate::clock::{self, DAY};
 use crate::facts::{Evidence, Kind, Slot, is_listed};
+use crate::formulas::{Formula, Operation};
+use crate::functions::period_of;
 use crate::relation::{Scope, Term};
 use crate::values::literal;
-use crate::walker::{Join, Walker};
+use crate::walker::Walker;
 
-const BARE_CLOCKS: &str = "CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP";
+const BARE_CLOCKS: &str = "CURRENT_TIME LOCALTIME";
 /// Bare words that are no columns.
 const BARE_WORDS: &str = "CURRENT_USER DEFAULT";
 
@@ -32,6 +35,9 @@ impl Walker<'_> {
     }
 
     pub fn expression(&mut self, written: &Expr, scope: &Scope) -> Term {
+        if let Some(moment) = self.relative(written) {
+            return moment;
+        }
         match written {
             Expr::Identifier(name) => self.name(std::slice::from_ref(name), scope),
             Expr::CompoundIdentifier(parts) => self.name(parts, scope),
@@ -49,6 +55,12 @@ impl Walker<'_> {
         }
     }
 
+    #[inline(never)]
+    fn relative(&mut self, written: &Expr) -> Option<Term> {
+        let clock = clock::relative(written)?;
+        Some(Term { clock: Some(clock.into()), ..self.of_kind(Kind::Moment) })
+    }
+
     /// Apart from the others, so that the frames of a deep expression stay small.
     #[inline(never)]
     fn rarer(&mut self, written: &Expr, scope: &Scope) -> Term {
@@ -60,7 +72,8 @@ impl Walker<'_> {
                 Term { literal: term.literal.map(|digits| format!("{sign}{digits}")), ..self.of_kind(Kind::Number) }
             }
             Expr::JsonAccess { value, path } => {
-                let mut slot = self.expression(value, scope).slot;
+                let document = self.expression(value, scope);
+                let mut slot = document.slot;
                 for step in &path.path {
                     slot = match step {
                         ast::JsonPathElem::Dot { key, .. } => self.knowledge.field(slot, key),
@@ -69,7 +82,7 @@ impl Walker<'_> {
                         }
                     };
                 }
-                Term { data_type: Some(DataType::Variant), ..Term::new(slot) }
+                Term { slot, data_type: Some(DataType::Variant), literal: None, ..document }
             }
             Expr::CompoundFieldAccess { root, access_chain } => self.access(root, access_chain, scope),
             Expr::Case { operand, conditions, else_result, .. } => {
@@ -112,58 +125,7 @@ impl Walker<'_> {
         }
     }
 
-    fn test(&mut self, written: &Expr, scope: &Scope) {
-        match written {
-            Expr::IsNull(tested) => {
-                let slot = self.expression(tested, scope).slot;
-                self.knowledge.edit(slot).is_tested_for_null = true;
-            }
-            Expr::IsNotNull(tested) => _ = self.expression(tested, scope),
-            Expr::IsTrue(tested) | Expr::IsNotTrue(tested) | Expr::IsFalse(tested) | Expr::IsNotFalse(tested) => {
-                self.condition(tested, scope);
-            }
-            Expr::IsDistinctFrom(left, right) | Expr::AllOp { left, right, .. } => {
-                let (left, right) = (self.expression(left, scope), self.expression(right, scope));
-                self.compare(&left, &right);
-            }
-            Expr::IsNotDistinctFrom(left, right) | Expr::AnyOp { left, right, .. } => {
-                let left = self.expression(left, scope);
-                self.equate_with(&left, right, scope);
-            }
-            Expr::Between { expr, low, high, .. } => {
-                let [tested, low, high] = [expr, low, high].map(|operand| self.expression(operand, scope));
-                self.rank(&low, &tested);
-                self.rank(&tested, &high);
-            }
-            Expr::In { expr, target, .. } => {
-                let tested = self.expression(expr, scope);
-                match target {
-                    ast::InTarget::List(list) => list.iter().for_each(|item| self.equate_with(&tested, item, scope)),
-                    ast::InTarget::Subquery(query) => {
-                        let column = self.first_column(query, scope);
-                        self.equate(&tested, &column);
-                    }
-                    _ => {}
-                }
-            }
-            Expr::Like { expr, pattern, negated, .. } | Expr::ILike { expr, pattern, negated, .. } => {
-                let tested = self.expression(expr, scope);
-                let patterns =
-                    if let Expr::Tuple(list) = &**pattern { &list[..] } else { std::slice::from_ref(&**pattern) };
-                for pattern in patterns {
-                    self.expression(pattern, scope);
-                    if let Some(text) = text_of(pattern).filter(|_| !negated) {
-                        self.find_text(&tested, &text.replace('%', ""));
-                    }
-                }
-            }
-            Expr::RLike { expr, pattern, .. } => _ = self.all(&[expr, pattern], Kind::Boolean, scope),
-            Expr::Exists { subquery, .. } => _ = self.query(subquery, scope),
-            _ => {}
-        }
-    }
-
-    fn all(&mut self, operands: &[&Expr], result: Kind, scope: &Scope) -> Term {
+    pub fn all(&mut self, operands: &[&Expr], result: Kind, scope: &Scope) -> Term {
         operands.iter().for_each(|operand| _ = self.expression(operand, scope));
         self.of_kind(result)
     }
@@ -190,8 +152,12 @@ impl Walker<'_> {
         let (kind, text) = match value {
             ast::Value::Number(digits, _) => (Kind::Number, digits.clone()),
             ast::Value::SingleQuotedString(text) => {
-                let is_date = text.get(..10).is_some_and(|day| day.parse::<jiff::civil::Date>().is_ok());
-                (if is_date { Kind::Moment } else { Kind::Text }, literal(text))
+                (if is_date(text) { Kind::Moment } else { Kind::Text }, literal(text))
+            }
+            ast::Value::Placeholder(name) => {
+                let name = name.trim_start_matches('$').to_uppercase();
+                let set = self.settings.iter().rfind(|(known, _)| *known == name).map(|(_, term)| term.clone());
+                return set.filter(|it| it.literal.is_some() || it.clock.is_some()).unwrap_or_else(|| self.unknown());
             }
             ast::Value::Boolean(_) => return self.of_kind(Kind::Boolean),
             _ => return self.unknown(),
@@ -251,7 +217,10 @@ impl Walker<'_> {
         if evidence == Evidence::Cast && to != DataType::Date {
             facts.exact.get_or_insert(to);
         }
-        Term { data_type: Some(to), ..term }
+        if !takes_only_text {
+            facts.fit(to);
+        }
+        Term { data_type: Some(to), rounding: term.rounding.max(if to == DataType::Date { DAY } else { 0.0 }), ..term }
     }
 
     /// `a + b + c` leans left and may be long, so its spine is walked in a loop.
@@ -263,14 +232,36 @@ impl Walker<'_> {
         }
         let mut left = self.expression(first, scope);
         while let Some((operator, right)) = steps.pop() {
-            let is_interval = matches!(right, Expr::Interval(_));
+            let (is_interval, interval) = (matches!(right, Expr::Interval(_)), clock::interval(right));
             self.context.opposite = (*operator == Operator::Eq).then_some(left.slot);
             let right = self.expression(right, scope);
             self.context.opposite = None;
             let kind = self.operate(&left, operator, &right, is_interval);
-            left = self.of_kind(kind);
+            let result = self.of_kind(kind);
+            self.note_operation(&result, operator, [left, right], interval.map(|(count, (_, unit))| count * unit));
+            left = result;
         }
         left
+    }
+
+    /// `minutes` is the length of the right operand, if that is an interval.
+    #[inline(never)]
+    fn note_operation(&mut self, result: &Term, operator: &Operator, [left, right]: [Term; 2], minutes: Option<f64>) {
+        let is_moment = |term: &Term| self.knowledge.of(term.slot).kind == Kind::Moment;
+        let days = right.literal.as_ref().and_then(|days| days.parse::<f64>().ok());
+        let minutes = minutes.or(days.map(|days| days * DAY)).unwrap_or(0.0);
+        let (operation, operands) = match operator {
+            Operator::Plus if is_moment(result) => (Operation::Move(minutes), vec![left]),
+            Operator::Minus if is_moment(result) => (Operation::Move(-minutes), vec![left]),
+            Operator::Minus if is_moment(&right) => (Operation::Elapsed(DAY), vec![right, left]),
+            Operator::Plus => (Operation::Add, vec![left, right]),
+            Operator::Minus => (Operation::Subtract, vec![left, right]),
+            Operator::Multiply => (Operation::Multiply, vec![left, right]),
+            Operator::Divide => (Operation::Divide, vec![left, right]),
+            Operator::StringConcat => (Operation::Concatenate, vec![left, right]),
+            _ => return,
+        };
+        self.formulas.push(Formula { result: result.slot, operation, operands });
     }
 
     fn operate(&mut self, left: &Term, operator: &Operator, right: &Term, is_interval: bool) -> Kind {
@@ -291,7 +282,7 @@ impl Walker<'_> {
             }
             Operator::Plus | Operator::Minus => (Kind::Number, Evidence::Cast),
             Operator::Multiply | Operator::Divide | Operator::Modulo => {
-                self.knowledge.edit(right.slot).is_divisor |= *operator != Operator::Multiply;
+                self.knowledge.edit(right.slot).is_positive |= *operator != Operator::Multiply;
                 (Kind::Number, Evidence::Use)
             }
             Operator::And | Operator::Or => (Kind::Boolean, Evidence::Use),
@@ -301,6 +292,7 @@ impl Walker<'_> {
                     Operator::Eq => self.equate(left, right),
                     Operator::Lt | Operator::LtEq => self.rank(left, right),
                     Operator::Gt | Operator::GtEq => self.rank(right, left),
+                    Operator::NotEq => self.differ(left, right),
                     _ => self.compare(left, right),
                 }
                 return Kind::Boolean;
@@ -308,74 +300,6 @@ impl Walker<'_> {
         };
         [left, right].iter().for_each(|operand| self.knowledge.learn(operand.slot, kind, evidence));
         kind
-    }
-
-    /// The two are of one kind.
-    pub fn compare(&mut self, left: &Term, right: &Term) {
-        for (one, other) in [(left, right), (right, left)] {
-            let year = other.literal.as_ref().and_then(|year| year.parse().ok()).filter(|it| (1900..2100).contains(it));
-            if let (Some(moment), Some::<i32>(year)) = (self.knowledge.of(one.slot).year_of, year) {
-                let facts = self.knowledge.edit(moment);
-                facts.dates.extend([format!("'{year}-01-01'"), format!("'{}-01-01'", year + 1)]);
-                facts.has_ceiling = true;
-            }
-            let facts = self.knowledge.of(other.slot);
-            match &other.literal {
-                Some(_) if one.data_type.is_some_and(|cast| cast.is_temporal()) => {}
-                // Digits in quotes are converted if need be, but no other text is.
-                Some(text) if facts.kind == Kind::Text && text.trim_matches('\'').parse::<f64>().is_err() => {
-                    let evidence = if text == "''" { Evidence::DeclaredText } else { Evidence::Use };
-                    self.knowledge.learn(one.slot, Kind::Text, evidence);
-                    self.knowledge.edit(one.slot).is_spelled |= text == "''" && one.data_type.is_none();
-                }
-                Some(_) => self.knowledge.learn(one.slot, facts.kind, facts.evidence),
-                None => {}
-            }
-        }
-        if left.literal.is_none() && right.literal.is_none() {
-            self.alike.push((left.slot, right.slot));
-        }
-    }
-
-    pub fn equate(&mut self, left: &Term, right: &Term) {
-        self.compare(left, right);
-        match (&left.literal, &right.literal) {
-            (None, None) if self.context.is_excluding => {}
-            (None, None) => {
-                self.joins.push(Join { sides: [left.slot, right.slot], needs_unique: self.context.needs_unique })
-            }
-            (None, Some(literal)) => self.knowledge.edit(left.slot).choose(literal),
-            (Some(literal), None) => self.knowledge.edit(right.slot).choose(literal),
-            _ => {}
-        }
-    }
-
-    fn equate_with(&mut self, left: &Term, right: &Expr, scope: &Scope) {
-        let right = self.expression(right, scope);
-        self.equate(left, &right);
-    }
-
-    fn rank(&mut self, lower: &Term, upper: &Term) {
-        self.compare(lower, upper);
-        for (ranked, bound, is_ceiling) in [(lower, upper, true), (upper, lower, false)] {
-            let Some(literal) = &bound.literal else {
-                self.knowledge.edit(ranked.slot).is_ranked = true;
-                continue;
-            };
-            let is_date = self.knowledge.of(bound.slot).kind == Kind::Moment;
-            let facts = self.knowledge.edit(ranked.slot);
-            facts.thresholds.extend(literal.parse::<f64>().ok().filter(|number| number.abs() < 1e15));
-            facts.dates.extend(is_date.then(|| literal.clone()));
-            facts.has_ceiling |= is_date && is_ceiling;
-        }
-    }
-
-    /// The value is searched for this text.
-    pub fn find_text(&mut self, tested: &Term, text: &str) {
-        self.knowledge.learn(tested.slot, Kind::Text, Evidence::Use);
-        if text.contains(char::is_alphanumeric) {
-            self.knowledge.edit(tested.slot).choose(&literal(text));
-        }
     }
 
     pub fn take_part(&mut self, moment: &Term, part: &str) {
@@ -389,6 +313,12 @@ impl Walker<'_> {
         self.take_part(moment, part);
         let number = Term { data_type: Some(DataType::INTEGER), ..self.of_kind(Kind::Number) };
         self.knowledge.edit(number.slot).year_of = part.eq_ignore_ascii_case("YEAR").then_some(moment.slot);
+        let operation = Operation::Part(period_of(part));
+        self.formulas.extend((period_of(part) > 0.0).then(|| Formula {
+            result: number.slot,
+            operation,
+            operands: vec![moment.clone()],
+        }));
         number
     }
 
@@ -410,7 +340,7 @@ impl Walker<'_> {
         main
     }
 
-    fn first_column(&mut self, query: &ast::Query, scope: &Scope) -> Term {
+    pub fn first_column(&mut self, query: &ast::Query, scope: &Scope) -> Term {
         let first = self.query(query, scope).columns.into_iter().next();
         first.map_or_else(|| self.unknown(), |column| column.term)
     }
@@ -422,6 +352,10 @@ pub fn dotted(name: &Expr) -> Option<Vec<String>> {
         Expr::CompoundIdentifier(parts) => Some(parts.iter().map(fold).collect()),
         _ => None,
     }
+}
+
+pub fn is_date(text: &str) -> bool {
+    text.get(..10).is_some_and(|day| day.parse::<jiff::civil::Date>().is_ok())
 }
 
 pub fn text_of(written: &Expr) -> Option<&str> {

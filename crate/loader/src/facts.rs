@@ -2,7 +2,7 @@
 
 use lagline_engine::DataType;
 
-use crate::account::words;
+use crate::account::{is_identifier, words};
 
 const MOST_CHOICES: usize = 12;
 
@@ -45,17 +45,45 @@ pub struct Facts {
     pub is_spelled: bool,
     /// The format that it is spelled in, as SQL.
     pub format: Option<String>,
+    /// It goes to a function that takes only a VARIANT.
+    pub is_variant: bool,
+    /// SQL for values that suit the function that it goes to.
+    pub sample: Option<&'static str>,
     /// The literals that it is tested for, as SQL.
     pub choices: Vec<String>,
+    /// What it is tested not to be, and the moments and texts that it is ranked against, as SQL.
+    pub rare: Vec<String>,
     /// The numbers that it is ranked against.
     pub thresholds: Vec<f64>,
     /// The dates that it is ranked against, as SQL, and whether it must be below any of them.
     pub dates: Vec<String>,
     pub has_ceiling: bool,
+    /// The earliest and the latest that it is compared with, in minutes from the present.
+    pub around: Option<(f64, f64)>,
+    /// How many minutes back the first rows should go, for a query that sets days or gaps side by side.
+    pub history: f64,
+    /// By up to how many minutes it should come before another moment.
+    pub lead: f64,
+    /// The most that the columns that it goes to can hold.
+    pub longest: Option<u32>,
+    pub largest: Option<f64>,
+    /// It is grouped by in a query with HAVING, which small groups may fail.
+    pub has_small_groups: bool,
+    pub is_compared: bool,
     /// It is ranked against another column.
     pub is_ranked: bool,
-    pub is_divisor: bool,
+    /// It decides the order of a window or the like.
+    pub is_ordered: bool,
+    /// It is a divisor, or has its root taken.
+    pub is_positive: bool,
+    /// By IS NULL; by that or by IS NOT NULL; and by COALESCE or the like.
+    pub is_wanted_null: bool,
     pub is_tested_for_null: bool,
+    pub has_fallback: bool,
+    /// It goes to a NOT NULL column.
+    pub is_required: bool,
+    /// A MERGE updates its target with it.
+    pub is_updated: bool,
     pub is_joined: bool,
     pub is_read: bool,
     /// The moment whose year it is.
@@ -105,7 +133,7 @@ fn kind_by_name(name: &str) -> Option<Kind> {
 
 pub fn is_whole(name: &str) -> bool {
     let last = words(name).pop().unwrap_or_default();
-    is_listed(&last, WHOLE_WORDS) || crate::account::is_identifier(name) && !last.ends_with("UID")
+    is_listed(&last, WHOLE_WORDS) || is_identifier(name) && !last.ends_with("UID")
 }
 
 impl Kind {
@@ -123,7 +151,19 @@ impl Kind {
 impl Facts {
     /// The type of a column of this name that holds such values.
     pub fn data_type(&self, name: &str) -> DataType {
-        let kind = if self.is_spelled { Kind::Text } else { self.kind };
+        match (self.is_spelled, self.is_variant) {
+            (true, _) => self.type_of_kind(Kind::Text, name),
+            (false, true) => DataType::Variant,
+            (false, false) => self.natural_type(name),
+        }
+    }
+
+    /// The type of the values, before any are spelled as text or held in a VARIANT.
+    pub fn natural_type(&self, name: &str) -> DataType {
+        self.type_of_kind(self.kind, name)
+    }
+
+    fn type_of_kind(&self, kind: Kind, name: &str) -> DataType {
         if let Some(exact) = self.exact.filter(|&exact| Kind::of(exact) == kind) {
             return exact;
         }
@@ -141,10 +181,97 @@ impl Facts {
     }
 
     pub fn choose(&mut self, literal: &str) {
-        if self.choices.len() < MOST_CHOICES && !self.choices.iter().any(|known| known == literal) {
-            self.choices.push(literal.into());
+        add(&mut self.choices, literal.into());
+    }
+
+    pub fn sprinkle(&mut self, value: &str) {
+        add(&mut self.rare, value.into());
+    }
+
+    pub fn rank_against(&mut self, threshold: f64) {
+        if threshold.abs() < 1e15 {
+            add(&mut self.thresholds, threshold);
         }
     }
+
+    /// All the numbers that it is compared with.
+    pub fn numbers(&self) -> Vec<f64> {
+        let literals = self.choices.iter().chain(&self.rare).filter_map(|literal| literal.parse().ok());
+        literals.chain(self.thresholds.iter().copied()).collect()
+    }
+
+    pub fn reach(&mut self, early: f64, late: f64) {
+        let (earliest, latest) = self.around.unwrap_or((early, late));
+        self.around = Some((earliest.min(early), latest.max(late)));
+    }
+
+    pub fn limit_length(&mut self, longest: Option<u32>) {
+        self.longest = self.longest.into_iter().chain(longest).min();
+    }
+
+    pub fn limit_size(&mut self, largest: Option<f64>) {
+        self.largest = self.largest.into_iter().chain(largest).reduce(f64::min);
+    }
+
+    /// The largest number that fits, as a number and as text.
+    pub fn most(&self, is_whole: bool) -> Option<f64> {
+        let digits = self.longest.filter(|&it| it < 15).map(|it| it.saturating_sub(if is_whole { 0 } else { 3 }));
+        let spelled = digits.map(|digits| ((10_i64.pow(digits) - 1) as f64).max(0.9));
+        self.largest.into_iter().chain(spelled).reduce(f64::min)
+    }
+
+    pub fn fit(&mut self, data_type: DataType) {
+        self.limit_length(if let DataType::Varchar { length } = data_type { Some(length) } else { None });
+        self.limit_size(largest_of(data_type));
+    }
+
+    /// dbt wraps every part of a surrogate key in COALESCE, which says nothing of an id.
+    pub fn may_be_null(&self, name: &str) -> bool {
+        self.is_tested_for_null || self.has_fallback && !self.is_required && !is_identifier(name)
+    }
+
+    /// Takes in all but the kind and the parts of another value's facts.
+    fn absorb(&mut self, other: &Facts) {
+        other.choices.iter().for_each(|choice| self.choose(choice));
+        other.rare.iter().for_each(|value| self.sprinkle(value));
+        other.thresholds.iter().for_each(|&threshold| self.rank_against(threshold));
+        other.dates.iter().for_each(|date| add(&mut self.dates, date.clone()));
+        other.around.iter().for_each(|&(early, late)| self.reach(early, late));
+        self.limit_length(other.longest);
+        self.limit_size(other.largest);
+        self.exact = self.exact.or(other.exact);
+        self.format = self.format.take().or(other.format.clone());
+        self.sample = self.sample.or(other.sample);
+        self.history = self.history.max(other.history);
+        self.lead = self.lead.max(other.lead);
+        self.is_spelled |= other.is_spelled;
+        self.is_variant |= other.is_variant;
+        self.has_ceiling |= other.has_ceiling;
+        self.has_small_groups |= other.has_small_groups;
+        self.is_compared |= other.is_compared;
+        self.is_ranked |= other.is_ranked;
+        self.is_ordered |= other.is_ordered;
+        self.is_positive |= other.is_positive;
+        self.is_wanted_null |= other.is_wanted_null;
+        self.is_tested_for_null |= other.is_tested_for_null;
+        self.has_fallback |= other.has_fallback;
+        self.is_required |= other.is_required;
+        self.is_updated |= other.is_updated;
+        self.is_joined |= other.is_joined;
+        self.is_read |= other.is_read;
+    }
+}
+
+pub fn add<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    if list.len() < MOST_CHOICES && !list.contains(&item) {
+        list.push(item);
+    }
+}
+
+/// It leaves room for rounding up.
+pub fn largest_of(data_type: DataType) -> Option<f64> {
+    let DataType::Number { .. } = data_type else { return None };
+    Some(((10_i64.pow(data_type.whole_digits().min(15).into()) - 1) as f64).max(0.9))
 }
 
 impl Knowledge {
@@ -196,6 +323,7 @@ impl Knowledge {
         let is_loose = matches!(kind, Kind::Text | Kind::Document);
         self.learn(slot, kind, if is_loose { Evidence::DeclaredText } else { Evidence::Declared });
         self.edit(slot).exact.get_or_insert(data_type);
+        self.edit(slot).fit(data_type);
     }
 
     pub fn field(&mut self, slot: Slot, name: &str) -> Slot {
@@ -227,18 +355,7 @@ impl Knowledge {
             let gone = self.facts[gone].clone();
             self.learn(Slot(kept), gone.kind, gone.evidence);
             let facts = &mut self.facts[kept];
-            gone.choices.iter().for_each(|choice| facts.choose(choice));
-            facts.exact = facts.exact.or(gone.exact);
-            facts.format = facts.format.take().or(gone.format);
-            facts.thresholds.extend(gone.thresholds);
-            facts.dates.extend(gone.dates);
-            facts.is_spelled |= gone.is_spelled;
-            facts.has_ceiling |= gone.has_ceiling;
-            facts.is_tested_for_null |= gone.is_tested_for_null;
-            facts.is_ranked |= gone.is_ranked;
-            facts.is_divisor |= gone.is_divisor;
-            facts.is_joined |= gone.is_joined;
-            facts.is_read |= gone.is_read;
+            facts.absorb(&gone);
             for (own, theirs) in [(&mut facts.element, gone.element), (&mut facts.key, gone.key)] {
                 pairs.extend(own.zip(theirs));
                 *own = own.or(theirs);

@@ -3,48 +3,26 @@
 use lagline_engine::{DataType, aggregates, functions, temporal};
 use lagline_syntax::{Name, NameForm, ObjectKind, ast, parse_name};
 
+use crate::clock::{self, DAY};
 use crate::expression::{arguments, dotted, text_of};
 use crate::facts::{Evidence, Kind, is_listed};
+use crate::formulas::{Formula, Operation};
 use crate::query::last_part;
 use crate::relation::{Scope, Term};
+use crate::roles::Purpose;
 use crate::walker::Walker;
 
-/// A letter for the result, then one for each argument: Text, Number, Boolean, Moment, Document, or `.` for anything.
-/// A result may also be an Integer, or `=` for the first argument again. A date part does not count as an argument.
-const SIGNATURES: &[(&str, &str)] = &[
-    ("=.", "MIN MAX ANY_VALUE FIRST_VALUE LAST_VALUE NTH_VALUE LAG LEAD MODE MIN_BY MAX_BY"),
-    ("=T", "UPPER LOWER TRIM LTRIM RTRIM INITCAP"),
-    ("=N", "ABS ROUND CEIL FLOOR TRUNC TRUNCATE ZEROIFNULL NULLIFZERO"),
-    (
-        "NNN",
-        "SUM AVG MEDIAN STDDEV STDDEV_SAMP STDDEV_POP VARIANCE VAR_SAMP VAR_POP CORR COVAR_SAMP COVAR_POP SQRT LN LOG \
-         EXP POW POWER MOD SIGN DIV0 DIV0NULL RATIO_TO_REPORT APPROX_PERCENTILE PERCENTILE_CONT PERCENTILE_DISC SIN COS \
-         RADIANS PERCENT_RANK CUME_DIST UNIFORM WIDTH_BUCKET",
-    ),
-    ("NNNNN", "HAVERSINE"),
-    ("I", "COUNT APPROX_COUNT_DISTINCT ROW_NUMBER RANK DENSE_RANK NTILE HASH RANDOM SEQ4 SEQ8"),
-    ("IB", "COUNT_IF"),
-    ("BB", "BOOLOR_AGG BOOLAND_AGG"),
-    ("IT", "LENGTH LEN REGEXP_COUNT REGEXP_INSTR"),
-    ("BT", "CONTAINS STARTSWITH ENDSWITH REGEXP_LIKE"),
-    (
-        "TT",
-        "SUBSTR SUBSTRING LEFT RIGHT REPLACE REGEXP_REPLACE REGEXP_SUBSTR SPLIT_PART LPAD RPAD CONCAT CONCAT_WS LISTAGG \
-         MD5 SHA1 SHA2 UUID_STRING",
-    ),
-    ("M", "CURRENT_TIMESTAMP CURRENT_DATE SYSDATE GETDATE LOCALTIMESTAMP"),
-    ("=M", "DATE_TRUNC TIME_SLICE LAST_DAY"),
-    ("MMN", "ADD_MONTHS"),
-    ("MNM", "DATEADD TIMEADD TIMESTAMPADD"),
-    ("MNNN", "DATE_FROM_PARTS"),
-    ("NMM", "DATEDIFF TIMEDIFF TIMESTAMPDIFF MONTHS_BETWEEN"),
-    ("IM", "QUARTER MONTH WEEK WEEKISO WEEKOFYEAR DAY DAYOFMONTH DAYOFWEEK DAYOFWEEKISO DAYOFYEAR"),
-    ("TM", "DAYNAME MONTHNAME"),
-    ("D", "OBJECT_CONSTRUCT OBJECT_CONSTRUCT_KEEP_NULL ARRAY_CONSTRUCT ARRAY_AGG OBJECT_AGG SPLIT"),
-    ("DD", "OBJECT_KEYS OBJECT_INSERT OBJECT_DELETE"),
+/// The parts of a moment, each with the time in which all its values come up.
+const PARTS: [(&str, f64); 6] = [
+    ("YEAR YEAROFWEEK YEAROFWEEKISO", 500.0 * DAY),
+    ("QUARTER MONTH WEEK WEEKISO WEEKOFYEAR DAYOFYEAR DOY MONTHNAME", 366.0 * DAY),
+    ("DAY DAYOFMONTH", 31.0 * DAY),
+    ("DAYOFWEEK DAYOFWEEKISO DOW DAYNAME", 7.0 * DAY),
+    ("HOUR", DAY),
+    ("MINUTE SECOND", 60.0),
 ];
 
-/// By how a function's name goes on after `TO_` or `TRY_TO_`.
+/// By how a function's name goes on after `TO_`, `TRY_TO_` or `AS_`.
 const CONVERSIONS: &[(&str, DataType)] = &[
     ("DATE", DataType::Date),
     ("TIME", DataType::TIME),
@@ -52,7 +30,8 @@ const CONVERSIONS: &[(&str, DataType)] = &[
     ("TIMESTAMP_LTZ", DataType::TIMESTAMP_LTZ),
     ("TIMESTAMP_TZ", DataType::TIMESTAMP_TZ),
     ("NUMBER DECIMAL NUMERIC", DataType::number(18, 2)),
-    ("DOUBLE", DataType::Float),
+    ("INTEGER", DataType::INTEGER),
+    ("DOUBLE REAL", DataType::Float),
     ("BOOLEAN", DataType::Boolean),
     ("CHAR VARCHAR", DataType::VARCHAR),
 ];
@@ -75,26 +54,37 @@ impl Walker<'_> {
         if !functions::exists(&name) && !aggregates::exists(&name) && call.over.is_none() {
             Name::from_object_name(&call.name).iter().for_each(|name| self.need_named(ObjectKind::Function, name));
         }
-        if let (Some(moment), true) = (terms.last(), is_listed(&name, "DATE_PART DATE_TRUNC YEAR HOUR MINUTE SECOND")) {
-            let number = self.part_of(moment, part.as_ref().unwrap_or(&name));
-            if name != "DATE_TRUNC" {
-                return number;
-            }
+        let is_part = name == "DATE_PART" || PARTS.iter().any(|it| is_listed(&name, it.0)) && !name.ends_with("NAME");
+        match (terms.last(), part.as_ref().unwrap_or(&name)) {
+            (Some(moment), part) if is_part => return self.part_of(moment, part),
+            (Some(moment), part) if name == "DATE_TRUNC" => self.take_part(moment, part),
+            _ => {}
         }
-        self.special(&name, call, &written, &terms, scope).unwrap_or_else(|| self.by_signature(&name, &terms))
+        if is_listed(&name, "COALESCE NVL IFNULL NVL2 ZEROIFNULL") {
+            let tested = if name == "COALESCE" { terms.len().saturating_sub(1) } else { 1 };
+            terms.iter().take(tested).for_each(|term| self.knowledge.edit(term.slot).has_fallback = true);
+        }
+        terms.get(1).filter(|_| is_listed(&name, "MIN_BY MAX_BY")).into_iter().for_each(|key| self.order_by(key));
+        let special = self.special(&name, call, &written, &terms, scope);
+        let mut result = special.unwrap_or_else(|| self.by_signature(&name, &terms));
+        self.note_formula(&name, part.as_deref(), &terms, &mut result);
+        result
     }
 
     fn window(&mut self, call: &ast::Function, name: &str, scope: &Scope) {
         for key in &call.within_group {
-            let slot = self.expression(&key.expr, scope).slot;
-            if name.starts_with("PERCENTILE") {
-                self.knowledge.learn(slot, Kind::Number, Evidence::Use);
-            }
+            let key = self.expression(&key.expr, scope);
+            if name.starts_with("PERCENTILE") { self.demand(b'N', &key) } else { self.order_by(&key) }
         }
         if let Some(ast::WindowType::WindowSpec(window)) = &call.over {
             self.has_grouped |= name == "ROW_NUMBER";
-            for key in window.partition_by.iter().chain(window.order_by.iter().map(|key| &key.expr)) {
-                self.expression(key, scope);
+            let keys = Vec::from_iter(window.partition_by.iter().map(|key| self.expression(key, scope)));
+            let purpose =
+                if is_listed(name, "ROW_NUMBER RANK DENSE_RANK") { Purpose::Deduplicate } else { Purpose::Compare };
+            self.group_by(&keys, purpose, scope);
+            for key in &window.order_by {
+                let key = self.expression(&key.expr, scope);
+                self.order_by(&key);
             }
         }
     }
@@ -109,6 +99,7 @@ impl Walker<'_> {
     ) -> Option<Term> {
         let (first, text) = (terms.first()?.clone(), written.get(1).and_then(|second| text_of(second)));
         if let Some(to) = conversion(name) {
+            self.demand(if name.starts_with("AS_") { b'V' } else { b'.' }, &first);
             let (kind, facts) = (Kind::of(to), self.knowledge.edit(first.slot));
             let is_formatted = text.is_some() && kind == Kind::Moment;
             facts.format =
@@ -126,7 +117,9 @@ impl Walker<'_> {
             return Some(self.cast(first, to, is_formatted || name.starts_with("TRY_")));
         }
         Some(match name {
-            "COALESCE" | "NVL" | "IFNULL" | "GREATEST" | "LEAST" => self.one_of(terms),
+            "COALESCE" | "NVL" | "IFNULL" | "GREATEST" | "LEAST" | "GREATEST_IGNORE_NULLS" | "LEAST_IGNORE_NULLS" => {
+                self.one_of(terms)
+            }
             "IFF" | "NVL2" => {
                 self.knowledge.learn(
                     first.slot,
@@ -137,7 +130,7 @@ impl Walker<'_> {
             }
             "LAG" | "LEAD" => self.one_of(&[first, terms.get(2)?.clone()]),
             "NULLIF" => {
-                self.compare(&first, terms.get(1)?);
+                self.differ(&first, terms.get(1)?);
                 first
             }
             "EQUAL_NULL" => {
@@ -149,13 +142,16 @@ impl Walker<'_> {
                 self.one_of(&Vec::from_iter(terms[1..].chunks(2).filter_map(<[Term]>::last).cloned()))
             }
             "CONTAINS" | "STARTSWITH" | "ENDSWITH" => {
-                self.find_text(&first, text?);
+                self.find_text(&first, text?, false);
                 self.of_kind(Kind::Boolean)
             }
             "CONVERT_TIMEZONE" => {
-                self.take_part(terms.last()?, "HOUR");
-                self.of_kind(Kind::Moment)
+                let (moment, zones) = terms.split_last()?;
+                self.take_part(moment, "HOUR");
+                zones.iter().for_each(|zone| self.demand(b'z', zone));
+                Term { data_type: None, literal: None, ..moment.clone() }
             }
+            "TO_VARIANT" => Term { data_type: Some(DataType::Variant), ..first },
             "PARSE_JSON" | "TRY_PARSE_JSON" => {
                 self.knowledge.learn(first.slot, Kind::Document, Evidence::Use);
                 self.knowledge.edit(first.slot).is_spelled |= first.data_type.is_none();
@@ -167,12 +163,26 @@ impl Walker<'_> {
                 self.knowledge.edit(first.slot).is_spelled |= first.data_type.is_none();
                 Term { data_type: Some(DataType::VARCHAR), ..Term::new(self.follow(first.slot, text?)) }
             }
-            "ARRAY_SIZE" | "ARRAY_TO_STRING" => {
-                self.knowledge.element(first.slot);
-                self.of_kind(if name == "ARRAY_SIZE" { Kind::Number } else { Kind::Text })
+            "ARRAYS_TO_OBJECT" => {
+                let key = Term::new(self.knowledge.element(first.slot));
+                self.demand(b'u', &key);
+                self.by_signature("ARRAYS_ZIP", terms)
+            }
+            "ARRAY_FLATTEN" => {
+                let inner = self.knowledge.element(first.slot);
+                self.knowledge.element(inner);
+                Term::new(inner)
+            }
+            "TIMESTAMP_FROM_PARTS" | "TIMESTAMP_NTZ_FROM_PARTS" | "TIMESTAMPFROMPARTS" | "TIMESTAMPNTZFROMPARTS"
+                if terms.len() == 2 =>
+            {
+                self.cast(first, DataType::Date, false);
+                self.cast(terms[1].clone(), DataType::TIME, false);
+                self.of_kind(Kind::Moment)
             }
             "ARRAY_CONTAINS" => {
                 let element = Term::new(self.knowledge.element(terms.get(1)?.slot));
+                self.demand(b'V', &first);
                 self.equate(&element, &first);
                 self.of_kind(Kind::Boolean)
             }
@@ -192,39 +202,41 @@ impl Walker<'_> {
         })
     }
 
-    fn by_signature(&mut self, name: &str, terms: &[Term]) -> Term {
-        let Some((letters, _)) = SIGNATURES.iter().find(|(_, names)| is_listed(name, names)) else {
-            return self.unknown();
-        };
-        for (letter, term) in letters.bytes().skip(1).zip(terms) {
-            match kind_of(letter) {
-                Some(Kind::Text) => self.knowledge.learn(term.slot, Kind::Text, Evidence::Faint),
-                Some(kind) => self.knowledge.learn(term.slot, kind, Evidence::Use),
-                None => {}
+    /// Notes how the result follows from the arguments, for the functions that a test can be traced back through.
+    fn note_formula(&mut self, name: &str, part: Option<&str>, terms: &[Term], result: &mut Term) {
+        let unit = part.and_then(clock::unit).map(|(_, minutes)| minutes);
+        let count = |term: &Term| term.literal.as_ref()?.parse::<f64>().ok();
+        let (operation, operands) = match (name, terms, unit) {
+            ("SUM", ..) => (Operation::Total, terms),
+            ("AVG" | "MEDIAN", ..) => (Operation::Average, terms),
+            ("CONCAT" | "CONCAT_WS", ..) => (Operation::Concatenate, terms),
+            ("LENGTH" | "LEN" | "CHAR_LENGTH", ..) => (Operation::Length, terms),
+            ("LEFT" | "RIGHT", [_, _], _) => (Operation::Excerpt, &terms[..1]),
+            ("SUBSTR" | "SUBSTRING" | "SPLIT_PART", [_, second, last], _)
+                if [second, last].map(count).contains(&Some(1.0)) =>
+            {
+                (Operation::Excerpt, &terms[..1])
             }
-        }
-        match (kind_of(letters.as_bytes()[0]), terms.first()) {
-            _ if letters.starts_with('I') => Term { data_type: Some(DataType::INTEGER), ..self.of_kind(Kind::Number) },
-            (Some(kind), _) => self.of_kind(kind),
-            (None, Some(first)) => Term { literal: None, ..first.clone() },
-            (None, None) => self.unknown(),
-        }
+            ("DATEADD" | "TIMEADD" | "TIMESTAMPADD", [amount, _], Some(unit)) => {
+                (Operation::Move(count(amount).unwrap_or(0.0) * unit), &terms[1..])
+            }
+            ("DATEDIFF" | "TIMEDIFF" | "TIMESTAMPDIFF", _, Some(unit)) => (Operation::Elapsed(unit), terms),
+            ("DAYNAME" | "MONTHNAME", ..) => (Operation::Part(period_of(name)), terms),
+            ("DATE_TRUNC" | "TIME_SLICE" | "LAST_DAY", ..) => return result.rounding = unit.unwrap_or(1.0),
+            _ => return,
+        };
+        self.formulas.push(Formula { result: result.slot, operation, operands: operands.to_vec() });
     }
 }
 
-fn conversion(function: &str) -> Option<DataType> {
-    let function = if function == "DATE" { "TO_DATE" } else { function.trim_start_matches("TRY_") };
-    let target = function.strip_prefix("TO_")?;
-    CONVERSIONS.iter().find(|(names, _)| is_listed(target, names)).map(|(_, to)| *to)
+/// Zero for a name that is no part of a moment.
+pub fn period_of(part: &str) -> f64 {
+    let name = clock::unit(part).map_or(part, |(name, _)| name).to_uppercase();
+    PARTS.iter().find(|(names, _)| is_listed(&name, names)).map_or(0.0, |(_, period)| *period)
 }
 
-fn kind_of(letter: u8) -> Option<Kind> {
-    Some(match letter {
-        b'T' => Kind::Text,
-        b'N' => Kind::Number,
-        b'B' => Kind::Boolean,
-        b'M' => Kind::Moment,
-        b'D' => Kind::Document,
-        _ => return None,
-    })
+fn conversion(function: &str) -> Option<DataType> {
+    let target = function.trim_start_matches("TRY_").strip_prefix("TO_").or(function.strip_prefix("AS_"));
+    let target = target.or(is_listed(function, "DATE TIME").then_some(function))?;
+    CONVERSIONS.iter().find(|(names, _)| is_listed(target, names)).map(|(_, to)| *to)
 }

@@ -4,15 +4,23 @@
 //! it follows every column to the table that it comes from, and gathers facts from how it is used.
 
 mod account;
+mod clock;
 mod code;
+mod comparisons;
 mod expression;
 mod facts;
+mod formulas;
 mod functions;
+mod grouping;
+mod initial;
 mod links;
+mod moments;
 mod order;
 mod query;
 mod relation;
+mod roles;
 mod sample;
+mod signatures;
 mod statement;
 mod stubs;
 mod values;
@@ -94,6 +102,8 @@ struct Mentions {
     suspends: Vec<Key>,
     /// The tables whose rows or columns it changes.
     changes: Vec<Key>,
+    /// Those too that the body of a task or procedure changes.
+    writes: Vec<Key>,
 }
 
 /// It changes nothing.
@@ -109,24 +119,29 @@ pub fn plan(account: &Account, scripts: &[String]) -> Result<LoadPlan> {
     for text in sample::scripts(account, &entries) {
         entries.extend(parse_script(&text).into_iter().map(|parsed| walker.enter(None, &text, parsed)));
     }
-    let schedule = order::schedule(account, &entries);
+    let mut schedule = order::schedule(account, &entries);
+    initial::reach_streams(account, scripts, &entries, &mut schedule);
 
     let mut walker = Walker::new(account, walker.made);
     for round in 0..ROUNDS {
-        walker.may_guess = round > 0;
-        for &(index, _) in &schedule {
-            walker.revisit(&entries[index]);
+        walker.start_round(round);
+        for turn in &schedule {
+            walker.revisit(&entries[turn.entry]);
         }
         if !walker.tables.iter().any(|table| table.standing == Standing::Missing || table.wants_feed()) {
             break;
         }
     }
-    let links = links::find(&mut walker);
+    formulas::trace_back(&mut walker.knowledge, &walker.formulas);
+    let ends = links::ends(&walker);
+    let links = links::find(&walker, &ends);
+    let roles = roles::assign(&mut walker, ends, &links);
+    links::share_facts(&mut walker);
     Ok(LoadPlan {
         steps: order::steps(account, scripts, &entries, &schedule, &last),
         tables: tables(&walker),
         missing: missing(&walker, scripts, &entries),
-        stubs: stubs::write(&walker, &links),
+        stubs: stubs::write(&walker, &links, &roles),
     })
 }
 

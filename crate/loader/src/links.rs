@@ -1,16 +1,18 @@
-//! Turns joins into keys and foreign keys, so that feeds make rows that match, and each matches few others.
+//! Turns joins into keys and foreign keys, so that feeds make rows that mostly match, and each matches few others.
 
 use crate::account::{is_identifier, subject_words, words};
 use crate::facts::{Slot, with_word_breaks};
+use crate::relation::Grain;
+use crate::roles::Matches;
 use crate::walker::{Standing, Walker};
 
 /// Where a value enters the pipeline: a column of a source, or a field of a document in one.
-#[derive(Clone)]
-struct End {
-    table: usize,
-    name: String,
-    slot: Slot,
-    is_field: bool,
+#[derive(Clone, PartialEq)]
+pub struct End {
+    pub table: usize,
+    pub name: String,
+    pub slot: Slot,
+    pub is_field: bool,
 }
 
 pub struct Link {
@@ -18,42 +20,52 @@ pub struct Link {
     pub parent: usize,
     /// The child's columns, each with the parent's.
     pub columns: Vec<(String, String)>,
+    /// The child lists the parent's rows that a query leaves out.
+    pub is_excluding: bool,
 }
 
 #[derive(Default)]
 pub struct Links {
     pub foreign: Vec<Link>,
-    /// Columns whose values must not repeat, by table.
-    pub keys: Vec<(usize, String)>,
-    /// The same for fields of documents.
-    pub key_fields: Vec<(usize, Slot)>,
+    /// Those whose values should not repeat.
+    pub keys: Vec<End>,
+    /// Those that refer to another table, where some rows should find no match.
+    pub matches: Vec<(End, Matches)>,
 }
 
-/// Afterwards, values that are compared share their facts too.
-pub fn find(walker: &mut Walker) -> Links {
-    let (ends, mut links) = (ends(walker), Links::default());
-    let knowledge = &walker.knowledge;
-    for join in &walker.joins {
-        let at = |slot| Vec::from_iter(ends.iter().filter(|end| knowledge.root(end.slot) == knowledge.root(slot)));
-        let [left, right] = join.sides.map(at);
+pub fn find(walker: &Walker, ends: &[End]) -> Links {
+    let (knowledge, mut links) = (&walker.knowledge, Links::default());
+    // A key's first link decides where its values come from, and an exclusion has the least say.
+    let (exclusions, others): (Vec<_>, Vec<_>) = walker.joins.iter().partition(|join| join.is_excluding);
+    for join in others.into_iter().chain(exclusions) {
+        let roots = join.sides.each_ref().map(|side| knowledge.root(side.slot));
+        let [left, right] =
+            roots.map(|root| Vec::from_iter(ends.iter().filter(|end| knowledge.root(end.slot) == root)));
         if join.needs_unique {
-            left.iter().chain(&right).for_each(|end| links.add_key(end));
-        } else if knowledge.root(join.sides[0]) != knowledge.root(join.sides[1]) {
+            links.keys.extend(left.into_iter().chain(right).cloned());
+        } else if roots[0] != roots[1] {
             for (left, right) in left.iter().flat_map(|left| right.iter().map(move |right| (left, right))) {
-                links.join(walker, left, right);
+                match join.is_excluding {
+                    true => links.exclude(walker, left, right),
+                    false => links.join(walker, [(left, join.sides[0].grain), (right, join.sides[1].grain)]),
+                }
             }
         }
-    }
-    for join in &walker.joins {
-        join.sides.iter().for_each(|&side| walker.knowledge.edit(side).is_joined = true);
-    }
-    for &(one, other) in &walker.alike {
-        walker.knowledge.merge(one, other);
     }
     links
 }
 
-fn ends(walker: &Walker) -> Vec<End> {
+/// Once the links are known, values that are compared can share their facts.
+pub fn share_facts(walker: &mut Walker) {
+    for join in &walker.joins {
+        join.sides.iter().for_each(|side| walker.knowledge.edit(side.slot).is_joined = true);
+    }
+    for &(one, other) in &walker.alike {
+        walker.knowledge.merge(one, other);
+    }
+}
+
+pub fn ends(walker: &Walker) -> Vec<End> {
     let mut ends: Vec<End> = Vec::new();
     for (index, table) in walker.tables.iter().enumerate() {
         if table.standing == Standing::Derived || !(table.wants_feed() || table.has_rows) {
@@ -84,39 +96,52 @@ fn ends(walker: &Walker) -> Vec<End> {
 }
 
 impl Links {
-    fn add_key(&mut self, end: &End) {
-        if end.is_field {
-            self.key_fields.push((end.table, end.slot));
-        } else if !self.is_key(end.table, &end.name) {
-            self.keys.push((end.table, end.name.clone()));
-        }
-    }
-
-    pub fn is_key(&self, table: usize, column: &str) -> bool {
-        self.keys.iter().any(|(keyed, name)| *keyed == table && name == column)
-    }
-
     pub fn refers(&self, table: usize, column: &str) -> bool {
         self.foreign.iter().any(|link| link.child == table && link.columns.iter().any(|(own, _)| own == column))
     }
 
-    fn join(&mut self, walker: &Walker, left: &End, right: &End) {
-        if left.table == right.table {
+    fn join(&mut self, walker: &Walker, [left, right]: [(&End, Grain); 2]) {
+        if left.0.table == right.0.table {
             return;
         }
-        let left_is_parent = match (self.leads(right.table, left.table), self.leads(left.table, right.table)) {
-            (false, false) => claim(walker, left, right) > claim(walker, right, left),
+        let left_is_parent = match (self.leads(right.0.table, left.0.table), self.leads(left.0.table, right.0.table)) {
+            (false, false) => claim(walker, left.0, right.0) > claim(walker, right.0, left.0),
             (to_left, _) => to_left,
         };
-        let (child, parent) = if left_is_parent { (right, left) } else { (left, right) };
-        self.add_key(parent);
+        let [(child, child_grain), (parent, parent_grain)] = if left_is_parent { [right, left] } else { [left, right] };
+        // A query that has merged a key's rows gets one match for it anyway.
+        self.keys.extend((parent_grain != Grain::Merged).then(|| parent.clone()));
+        let is_declared =
+            walker.tables[child.table].parents.iter().any(|it| it.path == walker.tables[parent.table].path);
+        let is_first_column = !self.foreign.iter().any(|link| (link.child, link.parent) == (child.table, parent.table));
+        if !is_declared && is_first_column {
+            let matches = if walker.tables[parent.table].has_rows { Matches::MostOfFew } else { Matches::Most };
+            self.matches.push((child.clone(), matches));
+        }
         if is_own_id(walker, child) {
-            self.add_key(child);
+            self.keys.extend((child_grain != Grain::Merged).then(|| child.clone()));
             // Two keys that both count from one match as they are.
             if !walker.tables[parent.table].has_rows {
                 return;
             }
         }
+        self.link(child, parent, false);
+    }
+
+    /// Under NOT EXISTS or NOT IN.
+    fn exclude(&mut self, walker: &Walker, left: &End, right: &End) {
+        let (list, subject) = match [left, right].map(|end| walker.tables[end.table].gives_rows) {
+            [false, true] => (left, right),
+            [true, false] => (right, left),
+            _ => return,
+        };
+        if !self.leads(subject.table, list.table) {
+            self.matches.push((list.clone(), Matches::Few));
+            self.link(list, subject, true);
+        }
+    }
+
+    fn link(&mut self, child: &End, parent: &End, is_excluding: bool) {
         // A field has no foreign key, but draws from the numbers that every key starts with.
         if child.is_field || parent.is_field || self.refers(child.table, &child.name) {
             return;
@@ -127,7 +152,9 @@ impl Links {
         };
         match self.foreign.iter_mut().find(continues) {
             Some(link) => link.columns.push(pair),
-            None => self.foreign.push(Link { child: child.table, parent: parent.table, columns: vec![pair] }),
+            None => {
+                self.foreign.push(Link { child: child.table, parent: parent.table, columns: vec![pair], is_excluding })
+            }
         }
     }
 

@@ -12,8 +12,19 @@ use crate::{Copied, Entry, Key, Mentions, lineage, sample};
 /// A longer chain of definitions, each written before the one that it needs, is run as it stands.
 const LONGEST_CHAIN: usize = 1000;
 
-/// An entry's index, and what to tell the user about it.
-pub type Turn = (usize, Option<String>);
+pub struct Turn {
+    pub entry: usize,
+    /// What to tell the user about it.
+    pub note: Option<String>,
+    /// SQL of our own, which runs next.
+    pub afterwards: Option<String>,
+}
+
+impl Turn {
+    pub fn add_note(&mut self, text: &str) {
+        self.note = Some(self.note.take().map_or(text.into(), |note| format!("{note} {text}")));
+    }
+}
 
 struct Scheduler<'a> {
     account: Contents<'a>,
@@ -49,7 +60,7 @@ pub fn schedule(account: Contents, entries: &[Entry]) -> Vec<Turn> {
 }
 
 impl Scheduler<'_> {
-    fn take(&mut self, index: usize, mut note: Option<String>) {
+    fn take(&mut self, index: usize, note: Option<String>) {
         if self.depth > LONGEST_CHAIN || std::mem::replace(&mut self.is_taken[index], true) {
             return;
         }
@@ -96,12 +107,13 @@ impl Scheduler<'_> {
         }
         self.depth -= 1;
         let is_sample_table =
-            |(index, _): &Turn| entries[*index].script.is_none() && entries[*index].mentions.makes[0].path.len() == 3;
+            |turn: &Turn| entries[turn.entry].script.is_none() && entries[turn.entry].mentions.makes[0].path.len() == 3;
+        let mut turn = Turn { entry: index, note, afterwards: None };
         if self.turns[earlier..].iter().any(is_sample_table) && mentions.needs.iter().any(|it| sample::covers(&it.0)) {
-            note = Some(note.map_or(sample::NOTE.into(), |note| format!("{note} {}", sample::NOTE)));
+            turn.add_note(sample::NOTE);
         }
         self.copies.extend(mentions.copies.iter().cloned());
-        self.turns.push((index, note));
+        self.turns.push(turn);
     }
 
     /// If the object does not exist yet but is made later, takes that statement now. It gets a note if it is in the
@@ -210,7 +222,7 @@ fn task_action(entry: &Entry) -> Option<&AlterAction> {
     }
 }
 
-fn kind_of(entry: &Entry) -> Option<&StatementKind> {
+pub fn kind_of(entry: &Entry) -> Option<&StatementKind> {
     entry.parsed.statement.as_ref().ok().map(|statement| &statement.kind)
 }
 
@@ -228,7 +240,7 @@ pub fn steps(
         spans.extend(locate_all(text, &Vec::from_iter(group.iter().map(|entry| place(entry.parsed.span)))));
     }
     let (mut steps, mut current, mut previous) = (Vec::new(), account.namespace(), None);
-    for &(index, ref note) in turns {
+    for &Turn { entry: index, ref note, ref afterwards } in turns {
         let (entry, span) = (&entries[index], spans[index]);
         let Some(script) = entry.script else {
             steps.extend(entry.parsed.statement.iter().map(|statement| LoadStep::Prepare(statement.text().into())));
@@ -250,6 +262,7 @@ pub fn steps(
                 }
                 _ => steps.push(LoadStep::Run { script, start: span.start, end: span.end, note: note.clone() }),
             }
+            steps.extend(afterwards.clone().map(LoadStep::Prepare));
             current = &entry.after;
         }
         previous = Some(index);

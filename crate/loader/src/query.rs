@@ -5,6 +5,7 @@ use lagline_syntax::{Name, ObjectKind, fold, parse_name};
 
 use crate::expression::{arguments, dotted, text_of};
 use crate::relation::{Column, MOST_COLUMNS, Relation, Scope, Term, names_of};
+use crate::roles::Purpose;
 use crate::walker::Walker;
 
 /// A few rows of a long list say all that it has to say.
@@ -62,8 +63,9 @@ impl Walker<'_> {
     }
 
     fn set_operation(&mut self, mut body: &SetExpr, outer: &Scope, own: Option<&ast::TableAlias>) -> Relation {
-        let mut others = Vec::new();
-        while let SetExpr::SetOperation { left, right, .. } = body {
+        let (mut others, mut is_distinct) = (Vec::new(), false);
+        while let SetExpr::SetOperation { left, right, set_quantifier, .. } = body {
+            is_distinct |= !matches!(set_quantifier, ast::SetQuantifier::All | ast::SetQuantifier::AllByName);
             others.push(&**right);
             body = left;
         }
@@ -80,14 +82,17 @@ impl Walker<'_> {
                 self.flow(term, &column.term);
             }
         }
-        first.columns.iter_mut().for_each(|column| column.term.literal = None);
+        first.columns.iter_mut().for_each(|column| (column.term.literal, column.term.clock) = (None, None));
+        if is_distinct {
+            self.group_by(&Vec::from_iter(first.columns.iter().map(|it| it.term.clone())), Purpose::Compare, outer);
+        }
         first
     }
 
     fn select(&mut self, select: &ast::Select, order: &[ast::OrderByExpr], outer: &Scope) -> Relation {
         let mut scope = Scope::inside(outer);
         select.from.iter().for_each(|item| self.join_all(item, &mut scope));
-        let mut result = Relation::default();
+        let (mut result, first_grouping) = (Relation::default(), self.groupings.len());
         for item in &select.projection {
             match item {
                 SelectItem::UnnamedExpr(expr) => {
@@ -109,16 +114,21 @@ impl Walker<'_> {
             result.columns.truncate(MOST_COLUMNS);
         }
         let keys = match &select.group_by {
-            ast::GroupByExpr::Expressions(keys, _) => Some(&keys[..]),
-            ast::GroupByExpr::All(_) => None,
+            ast::GroupByExpr::Expressions(keys, _) => self.keys(keys.iter(), &scope, &result),
+            ast::GroupByExpr::All(_) => self.keys_of_all(&select.projection, &result),
         };
-        self.has_grouped |= keys.is_none_or(|keys| !keys.is_empty()) || select.qualify.is_some();
+        let has_keys = !matches!(&select.group_by, ast::GroupByExpr::Expressions(keys, _) if keys.is_empty());
+        self.has_grouped |= has_keys || select.qualify.is_some();
+        self.group_by(&keys, Purpose::Aggregate, &scope);
+        keys.iter().for_each(|key| self.knowledge.edit(key.slot).has_small_groups |= select.having.is_some());
+        if matches!(select.distinct, Some(ast::Distinct::Distinct)) {
+            self.group_by(&Vec::from_iter(result.columns.iter().map(|it| it.term.clone())), Purpose::Compare, &scope);
+        }
         for condition in [&select.selection, &select.having, &select.qualify].into_iter().flatten() {
             self.condition(condition, &scope);
         }
-        for key in keys.into_iter().flatten().chain(order.iter().map(|key| &key.expr)) {
-            self.expression(key, &scope);
-        }
+        self.keys(order.iter().map(|key| &key.expr), &scope, &result);
+        self.set_grains(&mut result, &scope, first_grouping, matches!(select.distinct, Some(ast::Distinct::Distinct)));
         for clause in &select.connect_by {
             let conditions = match clause {
                 ast::ConnectByKind::ConnectBy { relationships, .. } => &relationships[..],

@@ -1,9 +1,13 @@
 //! Columns as a query sees them, and how a table that is missing comes by its own.
 
+use std::rc::Rc;
+
 use lagline_engine::DataType;
 
 use crate::account::{subject_words, words};
+use crate::clock::Relative;
 use crate::facts::{Kind, Slot};
+use crate::roles::Stream;
 use crate::walker::{Standing, Walker};
 
 /// More than a table can have, so a query that doubles its columns at each step stays cheap.
@@ -22,6 +26,22 @@ pub struct Term {
     pub data_type: Option<DataType>,
     /// As SQL.
     pub literal: Option<String>,
+    pub clock: Option<Rc<Relative>>,
+    /// The length of the periods that a moment is rounded to, or zero.
+    pub rounding: f64,
+    pub grain: Grain,
+    pub is_of_stream: bool,
+}
+
+/// What the queries so far have done to the number of rows that share a value.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Grain {
+    /// Nothing, so it repeats only if it does in its table.
+    Source,
+    /// A join may have repeated it.
+    Joined,
+    /// The rows that shared it have become one.
+    Merged,
 }
 
 #[derive(Clone)]
@@ -48,7 +68,15 @@ pub struct Scope<'a> {
 
 impl Term {
     pub fn new(slot: Slot) -> Term {
-        Term { slot, data_type: None, literal: None }
+        Term {
+            slot,
+            data_type: None,
+            literal: None,
+            clock: None,
+            rounding: 0.0,
+            grain: Grain::Source,
+            is_of_stream: false,
+        }
     }
 }
 
@@ -97,6 +125,7 @@ impl Walker<'_> {
         if name.starts_with("METADATA$") || name.starts_with('\'') {
             if let ([only], true) = (&open[..], STREAM_COLUMNS.iter().any(|(known, _)| *known == name)) {
                 self.tables[*only].is_stream = true;
+                return find(&self.stream_columns(*only, false), name);
             }
             return Some(self.unknown());
         }
@@ -129,9 +158,12 @@ impl Walker<'_> {
         column.term
     }
 
-    pub fn with_stream_columns(&mut self, mut relation: Relation) -> Relation {
-        relation.columns.extend(STREAM_COLUMNS.map(|(name, data_type)| self.declared(name, Some(data_type))));
-        relation
+    /// The columns that a stream on the table adds to it.
+    pub fn stream_columns(&mut self, table: usize, is_append_only: bool) -> [Column; 3] {
+        let columns = STREAM_COLUMNS.map(|(name, data_type)| self.declared(name, Some(data_type)));
+        let (action, is_update) = (columns[0].term.slot, columns[1].term.slot);
+        self.streams.push(Stream { table, action, is_update, is_append_only });
+        columns
     }
 
     /// A value goes into a column of a table.
@@ -140,6 +172,7 @@ impl Walker<'_> {
         let Some(column) = self.among(&[&relation], &[], name) else { return };
         self.flow(value, &column);
         let table = &mut self.tables[table];
+        self.knowledge.edit(value.slot).is_required |= table.required.iter().any(|required| required == name);
         if let Some(own) = table.relation.columns.iter_mut().find(|column| column.name == name)
             && table.standing == Standing::Missing
         {

@@ -8,7 +8,7 @@ use lagline_syntax::{
 
 use crate::Key;
 use crate::expression::text_of;
-use crate::relation::{Column, Relation, Scope, find, names_of};
+use crate::relation::{Column, Relation, Scope, Term, find, names_of};
 use crate::walker::{Context, Standing, Walker};
 
 impl Walker<'_> {
@@ -57,7 +57,8 @@ impl Walker<'_> {
             }
             StatementKind::Set { names, values } => {
                 for (name, value) in names.iter().zip(values) {
-                    self.expression(value, scope);
+                    let term = self.expression(value, scope);
+                    self.settings.push((name.text.clone(), term));
                     self.variables.push((name.text.clone(), text_of(value).unwrap_or_default().into()));
                 }
             }
@@ -79,6 +80,7 @@ impl Walker<'_> {
     }
 
     fn change(&mut self, name: &Name) -> usize {
+        self.mentions.writes.extend(self.key(ObjectKind::Table, name));
         if !self.context.is_later {
             self.mentions.changes.extend(self.key(ObjectKind::Table, name));
         }
@@ -141,11 +143,14 @@ impl Walker<'_> {
         filter.into_iter().for_each(|filter| self.condition(filter, &scope));
     }
 
-    fn update(&mut self, table: usize, assignments: &[Assignment], scope: &Scope) {
-        for Assignment { column, value } in assignments {
+    /// Gives the values.
+    fn update(&mut self, table: usize, assignments: &[Assignment], scope: &Scope) -> Vec<Term> {
+        let assign = |Assignment { column, value }: &Assignment| {
             let value = self.expression(value, scope);
             self.assign(table, &column.text, &value);
-        }
+            value
+        };
+        assignments.iter().map(assign).collect()
     }
 
     fn merge(&mut self, merge: &syntax::Merge) {
@@ -161,7 +166,11 @@ impl Walker<'_> {
         for clause in &merge.clauses {
             clause.condition.iter().for_each(|condition| self.condition(condition, &both));
             match &clause.action {
-                MergeAction::Update(assignments) => self.update(table, assignments, &both),
+                MergeAction::Update(assignments) => {
+                    for value in self.update(table, assignments, &both) {
+                        self.knowledge.edit(value.slot).is_updated = true;
+                    }
+                }
                 MergeAction::Insert { columns, values } => self.insert_values(table, columns, values, &source),
                 MergeAction::UpdateAllByName | MergeAction::InsertAllByName => {
                     source.sources.iter().for_each(|(_, relation)| self.insert(table, &[], relation));
@@ -234,7 +243,7 @@ impl Walker<'_> {
             Definition::Routine(routine) => self.routine(create, routine),
             Definition::Pipe(copy) => self.statement(copy),
             _ if key.kind == ObjectKind::Table => {
-                let relation = self.derive(&create.definition);
+                let relation = self.derive(create);
                 let scope = Scope { sources: vec![(String::new(), relation.clone())], ..Scope::default() };
                 for option in &create.options {
                     match &option.value.kind {
@@ -251,7 +260,7 @@ impl Walker<'_> {
         (self.namespace, self.context) = (namespace, context);
     }
 
-    fn derive(&mut self, definition: &Definition) -> Relation {
+    fn derive(&mut self, Create { definition, options, .. }: &Create) -> Relation {
         match definition {
             Definition::Query { columns, query, .. } => {
                 let relation = self.query(query, &Scope::default());
@@ -267,8 +276,13 @@ impl Walker<'_> {
             }
             Definition::Stream { source, .. } => {
                 let table = self.need_table(source);
-                let relation = self.read(table);
-                self.with_stream_columns(relation)
+                let mut relation = self.read(table);
+                relation.columns.iter_mut().for_each(|column| column.term.is_of_stream = true);
+                let is_append_only = options
+                    .iter()
+                    .any(|it| it.name.text == "APPEND_ONLY" && matches!(it.value.kind, ValueKind::Boolean(true)));
+                relation.columns.extend(self.stream_columns(table, is_append_only));
+                relation
             }
             Definition::Clone { source, .. } | Definition::Like(source) => {
                 let table = self.need_table(source);

@@ -7,23 +7,25 @@ use crate::account::quote;
 use crate::facts::{Evidence, is_listed};
 use crate::links::Links;
 use crate::relation::Column;
+use crate::roles::{KeyRole, Matches, Roles};
 use crate::values::{INITIAL_ROWS, Inventor};
 use crate::walker::{Standing, Table, Walker};
 
 const HEADING: &str = "-- Stand-ins for what the script lacks.\n\
     -- Every column, key and rate is a guess.\n\
     -- Correct them, and the estimates improve.\n";
-const ENDING: &str = "-- End of the stand-ins.\n";
+pub const ENDING: &str = "-- End of the stand-ins.\n";
 
 struct Writer<'a> {
     walker: &'a Walker<'a>,
     links: &'a Links,
+    roles: &'a Roles,
     is_written: Vec<bool>,
     blocks: Vec<String>,
 }
 
-pub fn write(walker: &Walker, links: &Links) -> String {
-    let mut writer = Writer { walker, links, is_written: vec![false; walker.tables.len()], blocks: Vec::new() };
+pub fn write(walker: &Walker, links: &Links, roles: &Roles) -> String {
+    let mut writer = Writer { walker, links, roles, is_written: vec![false; walker.tables.len()], blocks: Vec::new() };
     for key in &walker.other_missing {
         writer.blocks.push(format!("create {} {};\n", key.kind.keywords().to_lowercase(), writer.name(&key.path, "")));
     }
@@ -90,7 +92,8 @@ impl Writer<'_> {
     fn constraints(&self, index: usize) -> Vec<String> {
         let (tables, links) = (&self.walker.tables, self.links);
         let list = |names: &mut dyn Iterator<Item = &String>| Vec::from_iter(names.map(|name| spell(name))).join(", ");
-        let key = list(&mut links.keys.iter().filter(|(table, _)| *table == index).map(|(_, name)| name));
+        let is_key = |name: &&String| self.roles.of_column(index, name).key == KeyRole::Unique;
+        let key = list(&mut tables[index].relation.columns.iter().map(|column| &column.name).filter(is_key));
         let mut constraints = Vec::new();
         if !key.is_empty() && tables[index].primary_key.is_empty() {
             constraints.push(format!("primary key ({key})"));
@@ -107,36 +110,42 @@ impl Writer<'_> {
     }
 
     fn feed(&self, index: usize, name: &str) -> String {
-        let (walker, links) = (self.walker, self.links);
-        let (table, knowledge) = (&walker.tables[index], &walker.knowledge);
-        let sequence = self.name(&table.path, "_KEYS");
-        let key_fields = links.key_fields.iter().filter(|it| it.0 == index).map(|it| knowledge.root(it.1)).collect();
-        let mut inventor = Inventor { knowledge, key_fields, sequence: &sequence, parts: 0 };
+        let (walker, table) = (self.walker, &self.walker.tables[index]);
+        let fields = self.roles.ends.iter().filter(|(end, _)| end.table == index && end.is_field);
+        let mut inventor = Inventor {
+            knowledge: &walker.knowledge,
+            fields: fields.map(|(end, role)| (end.slot, role)).collect(),
+            name_with: &|suffix| self.name(&table.path, suffix),
+            sequences: Vec::new(),
+            parts: 0,
+        };
         let mut settings = Vec::new();
-        for column in
-            own_columns(table).filter(|column| fits_in_comment(&column.name) && !links.refers(index, &column.name))
-        {
-            let is_key = links.is_key(index, &column.name) || table.primary_key.contains(&column.name);
-            let may_be_null = !is_key && !table.required.contains(&column.name);
-            let own = spell(&column.name);
-            let value = inventor.column(column.term.slot, &column.name, &own, walker.type_of(column), may_be_null);
+        for column in own_columns(table).filter(|column| fits_in_comment(&column.name)) {
+            let (own, role) = (spell(&column.name), self.roles.of_column(index, &column.name));
+            let value = inventor.column(column.term.slot, &column.name, &own, walker.type_of(column), &role);
             settings.extend(value.map(|value| format!("{own} = {value}")));
         }
-
-        // A table that others refer to changes more slowly than they do, and a list of exclusions is short.
-        let (rate, rows) = match (table.gives_rows, links.foreign.iter().any(|link| link.parent == index)) {
-            (true, false) => ("10/minute", INITIAL_ROWS),
-            (true, true) => ("1/minute", INITIAL_ROWS),
-            (false, _) => ("1/hour", INITIAL_ROWS / 10),
-        };
-        let mut text = format!("-- @feed {name} rate = '{rate}' initial_rows = {rows}");
+        let mut text = String::from_iter(inventor.sequences.iter().map(|it| format!("create sequence {it};\n")));
+        text += &format!("-- @feed {name} {}", self.traffic(index));
         if !settings.is_empty() {
             text += &format!("\n--   set (\n--     {})", settings.join(",\n").replace('\n', "\n--     "));
         }
-        if text.contains(&format!("{sequence}.nextval")) {
-            text = format!("create sequence {sequence};\n{text}");
-        }
         text + "\n"
+    }
+
+    fn traffic(&self, index: usize) -> String {
+        let is_parent = self.links.foreign.iter().any(|link| link.parent == index && !link.is_excluding);
+        let excludes_few = self.roles.ends.iter().any(|(end, role)| end.table == index && role.matches == Matches::Few);
+        // A table that others refer to changes more slowly than they do. A list of exclusions must not come to hold all.
+        let (rate, rows) = match self.walker.tables[index].gives_rows {
+            true if !is_parent => ("10/minute", INITIAL_ROWS),
+            false if !excludes_few => ("1/hour", INITIAL_ROWS / 10),
+            _ => ("1/minute", INITIAL_ROWS),
+        };
+        let changes = self.roles.changes[index];
+        let updates = if changes.updates { " updates = 0.3" } else { "" };
+        let deletes = if changes.deletes { " deletes = 0.05" } else { "" };
+        format!("rate = '{rate}' initial_rows = {rows}{updates}{deletes}")
     }
 
     /// Without its database, or its schema too, as far as those are the session's.
@@ -159,7 +168,7 @@ fn fits_in_comment(name: &str) -> bool {
 }
 
 /// In lower case, unless it needs quotes.
-fn spell(name: &str) -> String {
+pub fn spell(name: &str) -> String {
     match quote(name) {
         quoted if quoted != name => quoted,
         _ if is_listed(name, "CONSTRAINT PRIMARY FOREIGN REFERENCES") => format!("\"{name}\""),

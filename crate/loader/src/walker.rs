@@ -8,7 +8,9 @@ use lagline_syntax::{Name, NameForm, ObjectKind, Parsed, Span, Variable, parse_n
 
 use crate::account::{ColumnInfo, Contents, qualify};
 use crate::facts::{Knowledge, Slot};
+use crate::formulas::Formula;
 use crate::relation::{Column, Relation, Term};
+use crate::roles::{Grouping, Stream};
 use crate::{Copied, Entry, Key, Mentions, lineage};
 
 pub struct Walker<'a> {
@@ -23,6 +25,11 @@ pub struct Walker<'a> {
     copies: Vec<Copied>,
     pub knowledge: Knowledge,
     pub joins: Vec<Join>,
+    pub groupings: Vec<Grouping>,
+    pub formulas: Vec<Formula>,
+    pub streams: Vec<Stream>,
+    /// Pairs of values, of which the first is tested for being the lower.
+    pub rankings: Vec<(Slot, Slot)>,
     /// Values of one kind that are not copies of each other.
     pub alike: Vec<(Slot, Slot)>,
     /// Whether a column that several tables could have may be given to one of them.
@@ -30,6 +37,8 @@ pub struct Walker<'a> {
     pub namespace: Namespace,
     /// Session variables that hold text, and so may name an object.
     pub variables: Vec<(String, String)>,
+    /// What the scripts SET their variables to.
+    pub settings: Vec<(String, Term)>,
     pub mentions: Mentions,
     pub context: Context,
     pub ctes: Vec<(String, Relation)>,
@@ -59,8 +68,9 @@ pub struct Context {
 }
 
 pub struct Join {
-    pub sides: [Slot; 2],
+    pub sides: [Term; 2],
     pub needs_unique: bool,
+    pub is_excluding: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -115,10 +125,15 @@ impl<'a> Walker<'a> {
             copies: Vec::new(),
             knowledge: Knowledge::default(),
             joins: Vec::new(),
+            groupings: Vec::new(),
+            formulas: Vec::new(),
+            streams: Vec::new(),
+            rankings: Vec::new(),
             alike: Vec::new(),
             may_guess: false,
             namespace: account.namespace().clone(),
             variables: account.text_variables(),
+            settings: Vec::new(),
             mentions: Mentions::default(),
             context: Context::default(),
             ctes: Vec::new(),
@@ -135,6 +150,13 @@ impl<'a> Walker<'a> {
             Err(_) => self.unreadable(text.get(parsed.span.start..parsed.span.end).unwrap_or_default()),
         }
         Entry { script, parsed, mentions: std::mem::take(&mut self.mentions), before, after: self.namespace.clone() }
+    }
+
+    /// Each round knows more than the one before, so only the last one's joins and groupings count.
+    pub fn start_round(&mut self, round: usize) {
+        self.may_guess = round > 0;
+        (self.joins, self.groupings, self.formulas) = Default::default();
+        (self.streams, self.rankings) = Default::default();
     }
 
     pub fn revisit(&mut self, entry: &Entry) {
@@ -278,7 +300,9 @@ impl<'a> Walker<'a> {
         table.is_read = true;
         table.gives_rows |= !self.context.is_excluding;
         table.is_read_by_pipeline |= self.context.is_lasting;
-        table.relation.clone()
+        let mut relation = table.relation.clone();
+        relation.columns.iter_mut().for_each(|column| column.term.is_of_stream |= table.is_stream);
+        relation
     }
 
     pub fn declared(&mut self, name: &str, data_type: Option<DataType>) -> Column {

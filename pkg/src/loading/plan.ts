@@ -81,7 +81,9 @@ function existingTables(session: Session): LoadPlan["tables"] {
 }
 
 function partsOf(filling: Filling): Part[] {
-  const insertion = { ...generated(filling.file, `insert into ${filling.table} values (null)`), filling };
+  // The loader knows a data file by this comment, and lets its rows reach the table's streams.
+  const text = `-- The rows of a data file.\ninsert into ${filling.table} values (null)`;
+  const insertion = { ...generated(filling.file, text), filling };
   return filling.definition ? [generated(filling.file, filling.definition), insertion] : [insertion];
 }
 

@@ -1,0 +1,48 @@
+// Measures the stand-ins: the share of each pasted pipeline's mutants that `lagline compare --stub` catches.
+//
+//   node tests/pasted/mutate.mjs [PART OF A NAME]
+
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { extname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { mutantsOf } from "./mutants.mjs";
+import { PASTED } from "./scripts.mjs";
+
+const CLI = process.env.CLI ?? fileURLToPath(new URL("../../pkg/dist/cli.js", import.meta.url));
+const GOAL = 0.9;
+
+/** Whether the report has rows that only one version has. A comparison that showed nothing has none. */
+function rowsDiffer({ name, text, variables }, mutant) {
+  const folder = mkdtempSync(join(tmpdir(), "lagline-"));
+  const files = ["original", "mutant"].map((version) => join(folder, version + extname(name)));
+  writeFileSync(files[0], text);
+  writeFileSync(files[1], mutant);
+  const flags = Object.entries(variables).flatMap(([variable, value]) => ["--var", `${variable}=${value}`]);
+  const args = [CLI, "compare", ...files, "--stub", "--for", "6h", "--json", ...flags];
+  const { stdout, stderr } = spawnSync(process.execPath, args, { encoding: "utf8" });
+  rmSync(folder, { recursive: true });
+  if (!stdout) throw new Error(`A version of ${name} does not run:\n${stderr}`);
+  return JSON.parse(stdout).tables.some(({ unmatched }) => unmatched.some((rows) => rows > 0));
+}
+
+const total = { mutants: 0, equivalent: 0, caught: 0 };
+for (const pipeline of PASTED.filter(({ name }) => name.includes(process.argv[2] ?? ""))) {
+  const { name, text, equivalent } = pipeline;
+  if (rowsDiffer(pipeline, text)) throw new Error(`${name} differs from itself.`);
+  for (const { kind, line, change, text: mutant } of mutantsOf(text)) {
+    const [isCaught, reason] = [rowsDiffer(pipeline, mutant), equivalent[`${line} ${kind}`]];
+    if (isCaught && reason) throw new Error(`${name}:${line}: ${change} is listed as equivalent, but its rows differ.`);
+    if (!isCaught) console.log(`${reason ? "equivalent" : "SURVIVED  "} ${name}:${line} ${kind}: ${change}`);
+    total.mutants++;
+    total.equivalent += Number(Boolean(reason));
+    total.caught += Number(isCaught);
+  }
+}
+const share = (count) => `${total.caught} of ${count} (${((100 * total.caught) / count).toFixed(1)}%)`;
+const different = total.mutants - total.equivalent;
+console.log(
+  `Caught ${share(total.mutants)} of all mutants, and ${share(different)} of those that can give other rows.`,
+);
+if (!(total.caught >= GOAL * different)) process.exitCode = 1;
