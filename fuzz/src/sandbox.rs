@@ -26,12 +26,12 @@ impl Sandbox {
 
     /// Goes on after a failure. If there was none, it gives the last statement's rows as sorted lines.
     pub fn run(&mut self, sql: &str) -> Option<Vec<String>> {
-        self.0.start(Action::Execute { sql: sql.into(), continue_on_error: true }).ok()?;
+        self.0.start(Action::execute(sql, true)).ok()?;
         for _ in 0..STEPS {
             match self.0.step(1) {
                 Progress::Running => {}
                 Progress::Asking => self.0.reply(HandlerReply::Missing).unwrap(),
-                Progress::Done => break,
+                Progress::Done | Progress::Blocked => break,
             }
         }
         self.0.cancel();

@@ -2,7 +2,15 @@
 
 export type AccountOptions = { seed: number, start: number, };
 
-export type Action = { "execute": { sql: string, continueOnError: boolean, } } | { "advance": { millis: number, } } | { "assume": { [key in string]: number } } | { "inject": { name: string, fault: Fault | null, } } | { "feed": { table: string, settings: FeedSettings | null, } } | { "pauseFeeds": boolean } | { "put": { location: string, content: Uint8Array, } } | { "openChannel": { table: string, channel: string, } };
+export type Action = { "execute": { sql: string, continueOnError: boolean,
+/**
+ * Without it, the default session, whose number is 0.
+ */
+session?: number,
+/**
+ * Only for a single statement.
+ */
+binds?: Array<Bind>, } } | { "openSession": { session: number, } } | { "closeSession": { session: number, } } | { "submit": { session: number, sql: string, continueOnError: boolean, binds?: Array<Bind>, } } | { "wait": { sessions: Array<number>, horizon?: number, } } | { "cancelStatement": { session: number, } } | { "advance": { millis: number, } } | { "assume": { [key in string]: number } } | { "inject": { name: string, fault: Fault | null, } } | { "feed": { table: string, settings: FeedSettings | null, } } | { "pauseFeeds": boolean } | { "put": { location: string, content: Uint8Array, } } | { "openChannel": { table: string, channel: string, } };
 
 export type Activity = { from: number, to: number,
 /**
@@ -28,6 +36,17 @@ export type Assumption = { name: string, value: number, default: number, descrip
  * Where the default comes from.
  */
 source: string, };
+
+/**
+ * The value of a `?` or a `:1`. It is never read as SQL.
+ */
+export type Bind = { type: BindType,
+/**
+ * As text, so that a log keeps it exactly. Null is NULL.
+ */
+value: string | null, };
+
+export type BindType = "null" | "boolean" | "number" | "float" | "text" | "binary" | "date" | "time" | "timestampNtz" | "timestampLtz" | "timestampTz" | "variant";
 
 /**
  * An object that SQL can name, for completion.
@@ -61,6 +80,15 @@ export type ColumnInfo = { name: string,
  */
 type: string, };
 
+/**
+ * What a statement would answer with.
+ */
+export type Description = {
+/**
+ * Null if only running it would tell, as for a block.
+ */
+columns: Array<ColumnInfo> | null, };
+
 export type Digest = {
 /**
  * Of the default assumptions, so it changes with the cost model.
@@ -75,7 +103,7 @@ export type ErrorInfo = { kind: ErrorKind,
  */
 code: string | null, sqlState: string | null, message: string, hint: string | null, span: TextSpan, };
 
-export type ErrorKind = "snowflake" | "unsupported" | "limit" | "internal";
+export type ErrorKind = "snowflake" | "unsupported" | "limit" | "usage" | "internal";
 
 /**
  * Makes the coming refreshes of a dynamic table, or runs of a task, fail or take longer.
@@ -195,7 +223,8 @@ export type GraphEdge = { from: string, to: string, kind: EdgeKind, };
 
 export type GraphNode = {
 /**
- * Unique. That of a feed is `feed:` and its table's name; that of a task, `task:` and its own.
+ * Unique. That of a feed is `feed:` and its table's name; that of a task, `task:` and its own. That
+ * of a table, view or stream that a temporary one hides is `shadowed:` and its name.
  */
 id: string,
 /**
@@ -366,7 +395,7 @@ export type Point = { time: number, value: number, };
 /**
  * Where an action stands after a step.
  */
-export type Progress = "running" | "asking" | "done";
+export type Progress = "running" | "asking" | "done" | "blocked";
 
 /**
  * A "why", in a sentence or two.
@@ -433,6 +462,14 @@ credits: number, tables: Array<TableReport>, tasks: Array<TaskReport>, warehouse
 export type RowPage = { columns: Array<ColumnInfo>, rows: Array<Array<string | null>>, offset: number, total: number, };
 
 export type ScriptTable = { name: string, exists: boolean, columns: Array<ColumnInfo>, };
+
+export type SessionState = "idle" | "running" | "blocked";
+
+export type SessionStatus = { session: number, state: SessionState,
+/**
+ * The table or stream whose lock it waits for.
+ */
+waitingFor: string | null, inTransaction: boolean, database: string | null, schema: string | null, warehouse: string | null, };
 
 export type Severity = "error" | "warning";
 

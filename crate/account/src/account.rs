@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use lagline_engine::{Error, Result};
 
 use crate::agenda::{Agenda, Event};
-use crate::api::{AccountOptions, Action, Activity, Fault, Progress, StatementResult};
+use crate::api::{
+    AccountOptions, Action, Activity, Bind, Description, Fault, Progress, SessionState, SessionStatus, StatementResult,
+};
 use crate::catalog::{Catalog, ObjectId};
 use crate::ddl::{Sequence, View};
 use crate::dynamic::{DynamicTable, Scheduler};
@@ -16,7 +18,7 @@ use crate::journal::Journal;
 use crate::model::Assumptions;
 use crate::pace::{MAX_EVENTS, Pace};
 use crate::routine::{Handlers, Routine};
-use crate::run::{Run, RunId, Session};
+use crate::run::{Run, RunId, Session, Sessions};
 use crate::stream::Stream;
 use crate::table::Table;
 use crate::task::{GraphRun, GraphRunId, ServerlessBill, Task};
@@ -36,18 +38,17 @@ pub struct Account {
     pub(crate) agenda: Agenda,
     pub(crate) journal: Journal,
     pub(crate) ledger: Ledger,
-    pub(crate) runs: BTreeMap<RunId, Run>,
-    pub(crate) runs_started: u64,
+    pub(crate) sessions: Sessions,
     pub(crate) graph_runs: BTreeMap<GraphRunId, GraphRun>,
     /// Those that have ended, until the run that awaits each goes on.
     pub(crate) awaited_graph_runs: BTreeMap<RunId, GraphRun>,
     pub(crate) locks: Locks,
-    pub(crate) transactions_begun: u64,
+
     pub(crate) serverless_bill: ServerlessBill,
     pub(crate) scheduler: Scheduler,
     pub(crate) handlers: Handlers,
-    /// Where the current advance ends.
-    pub(crate) advancing_to: Option<i64>,
+    /// That of the latest action, unless it took no time or has been given up.
+    pub(crate) goal: Option<Goal>,
     pub(crate) pace: Pace,
 
     pub(crate) catalog: Catalog,
@@ -70,6 +71,39 @@ pub struct Account {
     pub(crate) unweighed_bytes: u64,
 }
 
+/// What an action moves the clock for.
+#[derive(Clone)]
+pub(crate) enum Goal {
+    Time(i64),
+    /// The end of a session's script. Cancelling the action cancels that.
+    Script(RunId),
+    /// The end of any of these sessions' scripts, by the horizon.
+    AnyOf {
+        sessions: Vec<RunId>,
+        horizon: i64,
+    },
+    /// None of them could end in time.
+    Missed,
+}
+
+impl Goal {
+    fn sessions(&self) -> &[RunId] {
+        match self {
+            Goal::Script(session) => std::slice::from_ref(session),
+            Goal::AnyOf { sessions, .. } => sessions,
+            Goal::Time(_) | Goal::Missed => &[],
+        }
+    }
+
+    /// The clock may not pass it.
+    fn horizon(&self) -> i64 {
+        match *self {
+            Goal::Time(horizon) | Goal::AnyOf { horizon, .. } => horizon,
+            Goal::Script(_) | Goal::Missed => *CLOCK_RANGE.end(),
+        }
+    }
+}
+
 impl Account {
     pub fn new(AccountOptions { seed, start }: AccountOptions) -> Result<Account> {
         check_clock(start)?;
@@ -81,16 +115,15 @@ impl Account {
             agenda: Agenda::default(),
             journal: Journal::new(start),
             ledger: Ledger::default(),
-            runs: BTreeMap::new(),
-            runs_started: 0,
+            sessions: Sessions::new(Session::default()),
             graph_runs: BTreeMap::new(),
             awaited_graph_runs: BTreeMap::new(),
             locks: Locks::default(),
-            transactions_begun: 0,
+
             serverless_bill: ServerlessBill::default(),
             scheduler: Scheduler::default(),
             handlers: Handlers::default(),
-            advancing_to: None,
+            goal: None,
             pace: Pace::new(start),
             catalog: Catalog::default(),
             tables: BTreeMap::new(),
@@ -107,8 +140,8 @@ impl Account {
             swept_at: start,
             unweighed_bytes: 0,
         };
-        let session = account.open_first_session();
-        account.runs.insert(RunId::USER, Run::new(RunId::USER, session));
+        account.add_first_objects();
+        account.sessions = Sessions::new(account.new_session());
         Ok(account)
     }
 
@@ -118,11 +151,24 @@ impl Account {
 
     /// Begins an action, which [`Account::step`] carries out.
     pub fn start(&mut self, action: Action) -> Result<()> {
-        self.check_idle()?;
-        self.pace = Pace::new(self.now);
+        self.begin_action()?;
         match action {
-            Action::Execute { sql, continue_on_error } => self.start_script(sql, continue_on_error)?,
-            Action::Advance { millis } => self.advancing_to = Some(self.time_after(millis)?),
+            Action::Execute { sql, continue_on_error, session, binds } => {
+                let id = self.idle_session(session.unwrap_or(0))?;
+                self.start_script(id, sql, continue_on_error, &binds.unwrap_or_default())?;
+                self.goal = Some(Goal::Script(id));
+            }
+            Action::OpenSession { session } => self.sessions.open(session, self.new_session())?,
+            Action::CloseSession { session } => self.close_session(not_default(session, "closed")?)?,
+            Action::Submit { session, sql, continue_on_error, binds } => {
+                let id = self.idle_session(not_default(session, "left running")?)?;
+                self.start_script(id, sql, continue_on_error, &binds.unwrap_or_default())?;
+            }
+            Action::Wait { sessions, horizon } => self.start_waiting(&sessions, horizon)?,
+            Action::CancelStatement { session } => {
+                self.abort_run(self.sessions.find(session)?.id, crate::run::cancelled())
+            }
+            Action::Advance { millis } => self.goal = Some(Goal::Time(self.time_after(millis)?)),
             Action::Assume(overrides) => {
                 self.assumptions = self.assumptions.overridden(&overrides)?;
                 self.reconfigure_warehouses();
@@ -144,16 +190,17 @@ impl Account {
                 break;
             }
             // The host checks the pace of an advance, since in a replay one stands for many.
-            if self.advancing_to.is_none()
+            if let Some(session) = self.first_awaited()
                 && let Err(error) = self.check_pace(MAX_EVENTS)
             {
-                self.abort_run(RunId::USER, error);
+                self.abort_run(session, error);
                 continue;
             }
             self.handle_next_event();
         }
         match self.handler_request() {
             Some(_) => Progress::Asking,
+            None if matches!(self.goal, Some(Goal::Missed)) => Progress::Blocked,
             None if self.is_idle() => Progress::Done,
             None => Progress::Running,
         }
@@ -161,15 +208,83 @@ impl Account {
 
     /// Ends the current action where it stands. What has committed stays.
     pub fn cancel(&mut self) {
-        self.advancing_to = None;
-        for run in self.handlers.withdraw().into_iter().chain([RunId::USER]) {
+        let script = match self.goal.take() {
+            Some(Goal::Script(session)) => Some(session),
+            _ => None,
+        };
+        for run in self.handlers.withdraw().into_iter().chain(script) {
             self.abort_run(run, crate::run::cancelled());
         }
     }
 
-    /// The outcomes of the statements that have ended since the last call.
+    /// The outcomes of the default session's statements that have ended since the last call.
     pub fn take_results(&mut self) -> Vec<StatementResult> {
-        std::mem::take(&mut self.journal.results)
+        self.take_results_of(0).unwrap_or_default()
+    }
+
+    pub fn take_results_of(&mut self, session: u32) -> Result<Vec<StatementResult>> {
+        let id = self.sessions.find(session)?.id;
+        Ok(self.sessions.get_mut(id).map(|run| std::mem::take(&mut run.results)).unwrap_or_default())
+    }
+
+    /// Those that the host has open, the default one first.
+    pub fn session_statuses(&self) -> Vec<SessionStatus> {
+        self.sessions.iter().filter_map(|run| self.session_status(run.id.host_number()?).ok()).collect()
+    }
+
+    pub fn session_status(&self, session: u32) -> Result<SessionStatus> {
+        let run = self.sessions.find(session)?;
+        let awaited = self.locks.awaited_by(run.id);
+        Ok(SessionStatus {
+            session,
+            state: match awaited {
+                Some(_) => SessionState::Blocked,
+                None if run.is_idle() => SessionState::Idle,
+                None => SessionState::Running,
+            },
+            waiting_for: awaited.map(|id| self.catalog.full_name(id)),
+            in_transaction: run.session.scopes.current().is_some(),
+            database: run.session.namespace.database.clone(),
+            schema: run.session.namespace.schema.clone(),
+            warehouse: run.session.warehouse.clone(),
+        })
+    }
+
+    /// The columns that a statement would answer with in an idle session. It changes nothing.
+    pub fn describe(&self, session: u32, sql: &str, binds: &[Bind]) -> Result<Description> {
+        self.idle_session(session)?;
+        self.describe_statement(&self.sessions.find(session)?.session, sql, binds)
+    }
+
+    fn idle_session(&self, number: u32) -> Result<RunId> {
+        let run = self.sessions.find(number)?;
+        if !run.is_idle() {
+            let error = Error::usage(format!("Session {number} is still running a statement."));
+            return Err(error.with_hint("Wait for it, cancel it, or use another session."));
+        }
+        Ok(run.id)
+    }
+
+    fn close_session(&mut self, number: u32) -> Result<()> {
+        let id = self.sessions.find(number)?.id;
+        self.abort_run(id, crate::run::cancelled());
+        if let Some(mut run) = self.sessions.take(id) {
+            self.roll_back(&mut run);
+            if let Some(&dropped) = self.drop_temporaries(&mut run.session).last() {
+                self.follow_definition(dropped, "DROP");
+            }
+        }
+        Ok(())
+    }
+
+    fn start_waiting(&mut self, numbers: &[u32], horizon: Option<i64>) -> Result<()> {
+        if numbers.is_empty() {
+            return Err(Error::usage("Name at least one session to wait for."));
+        }
+        let sessions = numbers.iter().map(|&number| Ok(self.sessions.find(number)?.id)).collect::<Result<_>>()?;
+        let horizon = horizon.unwrap_or(i64::MAX).clamp(self.now, *CLOCK_RANGE.end());
+        self.goal = Some(Goal::AnyOf { sessions, horizon });
+        Ok(())
     }
 
     /// What has happened since the last call.
@@ -178,21 +293,54 @@ impl Account {
     }
 
     fn is_idle(&self) -> bool {
-        self.advancing_to.is_none() && self.runs[&RunId::USER].is_idle()
+        match &self.goal {
+            None | Some(Goal::Missed) => true,
+            Some(goal) => goal.sessions().iter().any(|&id| self.sessions.get(id).is_none_or(Run::is_idle)),
+        }
     }
 
-    pub(crate) fn check_idle(&self) -> Result<()> {
-        if self.is_idle() { Ok(()) } else { Err(Error::internal("An action was started before the last one ended.")) }
+    /// Of the sessions that the action waits for, the one that is woken first.
+    fn first_awaited(&self) -> Option<RunId> {
+        let woken_at = |id: &RunId| self.agenda.time_of(Event::Run(*id)).unwrap_or(i64::MAX);
+        match self.goal.as_ref()?.sessions() {
+            [only] => Some(*only),
+            several => several.iter().copied().min_by_key(woken_at),
+        }
+    }
+
+    /// As far as the action is known to go.
+    pub(crate) fn expected_end(&self) -> i64 {
+        let woken_at = self.first_awaited().and_then(|id| self.agenda.time_of(Event::Run(id)));
+        match &self.goal {
+            Some(Goal::Time(end)) => *end,
+            Some(goal) => woken_at.unwrap_or(self.now).min(goal.horizon()),
+            None => self.now,
+        }
+    }
+
+    /// The bound on work holds for each statement that the action waits for.
+    pub(crate) fn restart_count_for(&mut self, session: RunId) {
+        if self.goal.as_ref().is_some_and(|goal| goal.sessions().contains(&session)) {
+            self.pace = Pace::new(self.now);
+        }
+    }
+
+    pub(crate) fn begin_action(&mut self) -> Result<()> {
+        if !self.is_idle() {
+            return Err(Error::internal("An action was started before the last one ended."));
+        }
+        (self.goal, self.pace) = (None, Pace::new(self.now));
+        Ok(())
     }
 
     /// The user's session, except while one of its statements is being carried out.
     pub(crate) fn session(&self) -> &Session {
-        &self.runs[&RunId::USER].session
+        self.sessions.default_session()
     }
 
     pub(crate) fn time_after(&self, millis: i64) -> Result<i64> {
         if millis < 0 {
-            return Err(Error::snowflake("The clock cannot move backwards."));
+            return Err(Error::usage("The clock cannot move backwards."));
         }
         check_clock(self.now.saturating_add(millis))
     }
@@ -202,13 +350,15 @@ impl Account {
     }
 
     fn handle_next_event(&mut self) {
-        let limit = self.advancing_to.unwrap_or(*CLOCK_RANGE.end());
+        let limit = self.goal.as_ref().map_or(self.now, Goal::horizon);
         let Some(time) = self.next_event_time().filter(|&time| time <= limit) else {
-            return match self.advancing_to.take() {
-                Some(end) => self.now = end,
-                None => {
-                    self.abort_run(RunId::USER, Error::limit("The statement waits for something that never comes."))
+            return match self.goal.take() {
+                Some(Goal::Time(end)) => self.now = end,
+                Some(Goal::Script(session)) => {
+                    self.abort_run(session, Error::limit("The statement waits for something that never comes."))
                 }
+                Some(Goal::AnyOf { .. } | Goal::Missed) => self.goal = Some(Goal::Missed),
+                None => {}
             };
         };
         self.now = time;
@@ -235,4 +385,8 @@ impl Account {
 
 fn check_clock(time: i64) -> Result<i64> {
     if CLOCK_RANGE.contains(&time) { Ok(time) } else { Err(Error::limit("The clock runs from 1970 to the year 9000.")) }
+}
+
+fn not_default(session: u32, verb: &str) -> Result<u32> {
+    if session == 0 { Err(Error::usage(format!("The default session cannot be {verb}."))) } else { Ok(session) }
 }

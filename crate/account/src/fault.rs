@@ -25,7 +25,7 @@ impl Account {
         })?;
         match fault.filter(|fault| fault.times != Some(0)) {
             Some(Fault { fail: None, delay: None, .. }) => {
-                return Err(Error::snowflake("A fault needs `fail` or `delay`."));
+                return Err(Error::usage("A fault needs `fail` or `delay`."));
             }
             Some(Fault { delay: Some(delay), .. }) if !(0..=MAX_DELAY).contains(&delay) => {
                 return Err(Error::limit("A fault's delay must be between zero and a year."));

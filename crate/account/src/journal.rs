@@ -7,7 +7,7 @@ use std::rc::Rc;
 use lagline_planner::Namespace;
 use lagline_syntax::Statement;
 
-use crate::api::{Activity, ActivityEvent, StatementResult};
+use crate::api::{Activity, ActivityEvent};
 use crate::catalog::ObjectId;
 use crate::run::Accessed;
 
@@ -18,7 +18,6 @@ const MAX_DRAWING_STATEMENTS: usize = 10_000;
 
 #[derive(Clone, Default)]
 pub struct Journal {
-    pub results: Vec<StatementResult>,
     pub no_data_refreshes: u64,
     /// The latest statements that succeeded, in the order in which they ended.
     pub statements: VecDeque<LoggedStatement>,

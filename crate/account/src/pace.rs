@@ -8,7 +8,6 @@ use lagline_engine::{Error, Result};
 use crate::Account;
 use crate::agenda::Event;
 use crate::duration::spell_roughly;
-use crate::run::RunId;
 
 pub const MAX_EVENTS: u64 = 20_000_000;
 /// Fewer may be a passing burst, and say little about the rest of the way.
@@ -43,7 +42,7 @@ impl Pace {
     /// An event, or else a tick. The user's own script has other bounds, and says nothing about its waits.
     pub fn count(&mut self, event: Option<Event>) {
         let rows = std::mem::take(&mut self.rows);
-        if event != Some(Event::Run(RunId::USER)) {
+        if !matches!(event, Some(Event::Run(run)) if run.is_hosts()) {
             self.events += HEAVIEST_EVENT.min(1 + rows / ROWS_PER_EVENT);
         }
     }
@@ -56,7 +55,7 @@ impl Account {
         if events < TELLING_EVENTS {
             return Ok(());
         }
-        let end = self.advancing_to.or(self.agenda.time_of(Event::Run(RunId::USER))).unwrap_or(self.now);
+        let end = self.expected_end();
         let (passed, whole) = ((self.now - since).max(1), (end - since).max(1));
         if events as f64 * (whole as f64 / passed as f64) <= max_events as f64 {
             return Ok(());

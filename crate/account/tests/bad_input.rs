@@ -66,7 +66,7 @@ fn cancelling_a_creation_at_any_step_leaves_a_whole_table() {
              create dynamic table d target_lag = '1 minute' warehouse = w as select 1 as version from t;
              update t set id = 2",
         );
-        simulator.0.start(Action::Execute { sql: replace.into(), continue_on_error: true }).unwrap();
+        simulator.0.start(Action::execute(replace, true)).unwrap();
         let done = simulator.0.step(steps) == Progress::Done;
         simulator.0.cancel();
         simulator.0.take_results();

@@ -33,7 +33,7 @@ fn a_cancelled_procedure_runs_no_handler_and_gives_the_session_back() {
          create schema elsewhere;
          set kept = 7;",
     );
-    simulator.0.start(Action::Execute { sql: "call public.spin()".into(), continue_on_error: false }).unwrap();
+    simulator.0.start(Action::execute("call public.spin()", false)).unwrap();
     assert_eq!(simulator.0.step(10), Progress::Running);
     simulator.0.cancel();
     assert_eq!(simulator.0.take_results()[0].summary.error.as_ref().unwrap().message, "SQL execution canceled");

@@ -32,6 +32,8 @@ pub enum ErrorKind {
     Unsupported,
     /// Past one of our bounds on size, depth or work.
     Limit,
+    /// A mistake in one of Lagline's own directives or options, which Snowflake does not have.
+    Usage,
     /// A fault of ours.
     Internal,
 }
@@ -107,6 +109,10 @@ impl Error {
 
     pub fn limit(message: impl Into<String>) -> Error {
         Error::new(ErrorKind::Limit, message)
+    }
+
+    pub fn usage(message: impl Into<String>) -> Error {
+        Error::new(ErrorKind::Usage, message)
     }
 
     pub fn internal(message: impl Into<String>) -> Error {

@@ -229,6 +229,7 @@ pub fn syntax_error(error: SyntaxError) -> Error {
         SyntaxErrorKind::Snowflake => Error::coded(Code::SYNTAX, error.message),
         SyntaxErrorKind::Unsupported => Error::new(ErrorKind::Unsupported, error.message),
         SyntaxErrorKind::Limit => Error::limit(error.message),
+        SyntaxErrorKind::Usage => Error::usage(error.message),
     };
     converted.hint = error.hint;
     converted.at(place(error.span))

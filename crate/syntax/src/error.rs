@@ -22,6 +22,8 @@ pub enum SyntaxErrorKind {
     Unsupported,
     /// Nested or chained too deeply.
     Limit,
+    /// A mistake in one of Lagline's own directives, which are comments to Snowflake.
+    Usage,
 }
 
 impl SyntaxError {

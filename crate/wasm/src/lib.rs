@@ -14,8 +14,8 @@ mod values;
 
 use std::collections::BTreeMap;
 
-use lagline_account::api::{ErrorInfo, StatementResult};
 use lagline_account::{Account, MAX_EVENTS, parse_duration, statement_spans};
+use lagline_account::api::{Bind, ErrorInfo, StatementResult};
 use wasm_bindgen::prelude::*;
 
 use convert::{Thrown, from_js, to_js};
@@ -99,8 +99,11 @@ impl Engine {
     }
 
     #[wasm_bindgen(js_name = takeResults)]
-    pub fn take_results(&mut self, max_rows: u32, with_text: bool) -> Result<JsValue, Thrown> {
-        let results = std::mem::take(&mut self.results);
+    pub fn take_results(&mut self, max_rows: u32, with_text: bool, session: Option<u32>) -> Result<JsValue, Thrown> {
+        let results = match session {
+            None | Some(0) => std::mem::take(&mut self.results),
+            Some(session) => self.account.take_results_of(session)?,
+        };
         let convert = |result| ResultData::new(result, max_rows as usize, with_text);
         to_js(&results.into_iter().map(convert).collect::<Vec<_>>())
     }
@@ -110,7 +113,7 @@ impl Engine {
         to_js(&self.account.take_activity())
     }
 
-    /// Drops the results and the activity that nobody has taken.
+    /// Drops the default session's results and the activity that nobody has taken.
     pub fn discard(&mut self) {
         self.results.clear();
         self.account.take_activity();
@@ -139,6 +142,19 @@ impl Engine {
 impl Engine {
     pub fn now(&self) -> f64 {
         self.account.now() as f64
+    }
+
+    pub fn sessions(&self) -> Result<JsValue, Thrown> {
+        to_js(&self.account.session_statuses())
+    }
+
+    #[wasm_bindgen(js_name = sessionStatus)]
+    pub fn session_status(&self, session: u32) -> Result<JsValue, Thrown> {
+        to_js(&self.account.session_status(session)?)
+    }
+
+    pub fn describe(&self, session: u32, sql: &str, binds: JsValue) -> Result<JsValue, Thrown> {
+        to_js(&self.account.describe(session, sql, &from_js::<Vec<Bind>>(binds)?)?)
     }
 
     pub fn graph(&self) -> Result<JsValue, Thrown> {

@@ -22,7 +22,7 @@ fn engine() -> Engine {
 fn perform(engine: &mut Engine, action: &str) -> JsValue {
     engine.start(json(action)).unwrap();
     while engine.step().unwrap() != "done" {}
-    engine.take_results(2, true).unwrap()
+    engine.take_results(2, true, None).unwrap()
 }
 
 fn execute(engine: &mut Engine, sql: &str) -> JsValue {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use lagline_engine::Column;
 
-use super::FeedSettings;
+use super::{Bind, FeedSettings};
 
 incoming! {
     pub struct AccountOptions {
@@ -13,9 +13,41 @@ incoming! {
     }
 
     pub enum Action {
-        /// Runs a script. It stops at the first failure, unless told to go on.
+        /// Runs a script to its end. It stops at the first failure, unless told to go on.
         #[serde(rename_all = "camelCase")]
-        Execute { sql: String, continue_on_error: bool },
+        Execute {
+            sql: String,
+            continue_on_error: bool,
+            /// Without it, the default session, whose number is 0.
+            #[cfg_attr(test, ts(optional))]
+            session: Option<u32>,
+            /// Only for a single statement.
+            #[cfg_attr(test, ts(optional))]
+            binds: Option<Vec<Bind>>,
+        },
+        /// Opens a session under a number from 1 up that no open session has.
+        OpenSession { session: u32 },
+        /// Cancels a session's statement, rolls back its transaction and drops its temporary objects.
+        CloseSession { session: u32 },
+        /// Gives an idle session a script, and drops the results that were not taken from it. The script goes on
+        /// during any later action that moves the clock.
+        #[serde(rename_all = "camelCase")]
+        Submit {
+            session: u32,
+            sql: String,
+            continue_on_error: bool,
+            #[cfg_attr(test, ts(optional))]
+            binds: Option<Vec<Bind>>,
+        },
+        /// Moves the clock until one of the sessions is idle. If that would take it past the horizon, it ends as
+        /// `blocked`, at the last event before.
+        Wait {
+            sessions: Vec<u32>,
+            #[cfg_attr(test, ts(optional))]
+            horizon: Option<i64>,
+        },
+        /// Fails the statement that a session is running, and drops the rest of its script.
+        CancelStatement { session: u32 },
         Advance { millis: i64 },
         /// Overrides some of the model's assumptions, by name.
         Assume(BTreeMap<String, f64>),
@@ -47,6 +79,13 @@ incoming! {
     }
 }
 
+impl Action {
+    /// A script in the default session.
+    pub fn execute(sql: impl Into<String>, continue_on_error: bool) -> Action {
+        Action::Execute { sql: sql.into(), continue_on_error, session: None, binds: None }
+    }
+}
+
 outgoing! {
     /// Where an action stands after a step.
     pub enum Progress {
@@ -54,6 +93,8 @@ outgoing! {
         /// A handler must reply before the next step.
         Asking,
         Done,
+        /// A `wait` has ended, since none of its sessions can finish by the horizon.
+        Blocked,
     }
 }
 

@@ -17,7 +17,8 @@ outgoing! {
     }
 
     pub struct GraphNode {
-        /// Unique. That of a feed is `feed:` and its table's name; that of a task, `task:` and its own.
+        /// Unique. That of a feed is `feed:` and its table's name; that of a task, `task:` and its own. That
+        /// of a table, view or stream that a temporary one hides is `shadowed:` and its name.
         pub id: String,
         /// For a feed, that of its table.
         pub name: String,

@@ -55,6 +55,7 @@ mod ingest;
 mod loading;
 mod report;
 mod result;
+mod session;
 mod timeline;
 #[cfg(test)]
 mod typescript;
@@ -71,4 +72,5 @@ pub use ingest::*;
 pub use loading::*;
 pub use report::*;
 pub use result::*;
+pub use session::*;
 pub use timeline::*;

@@ -79,6 +79,8 @@ outgoing! {
         Unsupported,
         /// Past a bound on size, depth or work.
         Limit,
+        /// A mistake in one of Lagline's own directives or options.
+        Usage,
         /// A fault in Lagline.
         Internal,
     }
@@ -98,6 +100,7 @@ impl From<&lagline_engine::Error> for ErrorInfo {
                 lagline_engine::ErrorKind::Snowflake => ErrorKind::Snowflake,
                 lagline_engine::ErrorKind::Unsupported => ErrorKind::Unsupported,
                 lagline_engine::ErrorKind::Limit => ErrorKind::Limit,
+                lagline_engine::ErrorKind::Usage => ErrorKind::Usage,
                 lagline_engine::ErrorKind::Internal => ErrorKind::Internal,
             },
             code: error.code.map(|code| code.to_string()),

@@ -53,11 +53,11 @@ impl Catalog {
     ) -> Result<ObjectId> {
         let path = Catalog::qualify(namespace, kind, name)?;
         let place = self.place(kind, &path)?;
-        let found = self.at(&place.clone().temporary(viewer)).or_else(|| self.at(&place));
+        let found = self.seen_at(viewer, &place);
         found.ok_or_else(|| self.with_suggestion(does_not_exist(kind, &path), &place))
     }
 
-    /// Sees no temporary table or view.
+    /// Sees no temporary object.
     pub fn find(&self, namespace: &Namespace, kind: ObjectKind, name: &[String]) -> Result<ObjectId> {
         self.find_for(RunId::NOBODY, namespace, kind, name)
     }
@@ -84,7 +84,9 @@ impl Catalog {
     fn with_suggestion(&self, error: Error, wanted: &Place) -> Error {
         let similarity = |place: &Place| strsim::jaro_winkler(&place.name.to_uppercase(), &wanted.name.to_uppercase());
         let nearest = (self.places.iter())
-            .filter(|&(place, &id)| place.family == wanted.family && similarity(place) > 0.9 && self.exists(id))
+            .filter(|&(place, &id)| {
+                (place.owner, place.family) == (None, wanted.family) && similarity(place) > 0.9 && self.exists(id)
+            })
             .max_by(|(a, _), (b, _)| similarity(a).total_cmp(&similarity(b)));
         match nearest {
             Some((_, &id)) => error.with_hint(format!("Did you mean {}?", self.full_name(id))),

@@ -34,6 +34,8 @@ impl ObjectId {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
     pub parent: ObjectId,
+    /// A temporary object hides a permanent one of the same name, from the session that made it alone.
+    owner: Option<RunId>,
     family: Family,
     pub name: String,
     /// The argument types of a procedure or function, such as `NUMBER, VARCHAR`. Empty for other kinds.
@@ -44,8 +46,7 @@ pub struct Place {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Family {
     Relation,
-    /// A temporary table or view hides a permanent one of the same name, from the run that made it alone.
-    TemporaryRelation(RunId),
+
     Other(ObjectKind),
 }
 
@@ -56,23 +57,23 @@ impl Place {
             Table | ExternalTable | View | MaterializedView | DynamicTable | Stream => Family::Relation,
             _ => Family::Other(kind),
         };
-        Place { parent, family, name: name.into(), signature: String::new() }
+        Place { parent, owner: None, family, name: name.into(), signature: String::new() }
     }
 
+    /// Only what stands in a schema, and runs in no session of its own, can belong to one.
     pub fn temporary(self, owner: RunId) -> Place {
-        match self.family {
-            Family::Relation => Place { family: Family::TemporaryRelation(owner), ..self },
-            _ => self,
-        }
+        use ObjectKind::*;
+        let is_shared = matches!(self.family, Family::Other(Database | Schema | Warehouse | Task));
+        Place { owner: (!is_shared).then_some(owner), ..self }
     }
 
     /// As whom the names are read that the object here refers to.
     pub fn viewer(&self) -> RunId {
-        if let Family::TemporaryRelation(owner) = self.family { owner } else { RunId::NOBODY }
+        self.owner.unwrap_or(RunId::NOBODY)
     }
 
     pub fn is_visible_to(&self, viewer: RunId) -> bool {
-        !matches!(self.family, Family::TemporaryRelation(owner) if owner != viewer)
+        self.owner.is_none_or(|owner| owner == viewer)
     }
 }
 
@@ -212,11 +213,28 @@ impl Catalog {
         self.places.get(place).copied()
     }
 
-    /// The procedures or functions that have a place's name, whatever their signatures.
-    pub fn overloads(&self, first: &Place) -> impl Iterator<Item = ObjectId> {
-        let is_namesake =
-            move |place: &Place| (place.parent, place.family, &place.name) == (first.parent, first.family, &first.name);
-        self.places.range(first..).take_while(move |(place, _)| is_namesake(place)).map(|(_, &id)| id)
+    /// What a session finds at a place: its own temporary object, or else the permanent one.
+    pub fn seen_at(&self, viewer: RunId, place: &Place) -> Option<ObjectId> {
+        self.at(&place.clone().temporary(viewer)).or_else(|| self.at(place))
+    }
+
+    /// Whether a temporary object of the session hides this one from it.
+    pub fn is_shadowed(&self, viewer: RunId, id: ObjectId) -> bool {
+        self.seen_at(viewer, &self[id].place).is_some_and(|seen| seen != id)
+    }
+
+    /// The procedures or functions that a session finds under a place's name, whatever their signatures.
+    pub fn overloads(&self, viewer: RunId, first: &Place) -> impl Iterator<Item = ObjectId> {
+        let namesakes = |first: Place| {
+            let from_first = self.places.range(&first..);
+            let is_namesake = move |place: &Place| {
+                (place.parent, place.owner, place.family, &place.name)
+                    == (first.parent, first.owner, first.family, &first.name)
+            };
+            from_first.take_while(move |(place, _)| is_namesake(place)).map(|(_, &id)| id)
+        };
+        let permanent = namesakes(first.clone()).filter(move |&id| !self.is_shadowed(viewer, id));
+        permanent.chain(namesakes(first.clone().temporary(viewer)))
     }
 
     /// Whether it, its schema and its database can all be named.

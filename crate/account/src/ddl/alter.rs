@@ -106,6 +106,7 @@ impl Account {
     fn relocate(&mut self, run: &Run, moves: &[(ObjectId, Place)]) {
         let names = Vec::from_iter(moves.iter().map(|&(id, _)| (id, self.catalog.full_name(id))));
         self.catalog.relocate(moves);
+        moves.iter().for_each(|&(id, _)| self.recompile_within(id));
         names.iter().for_each(|(id, name)| self.note_move(run, *id, name));
     }
 
@@ -120,7 +121,7 @@ impl Account {
         self.relocate(run, &[(id, moved)]);
         if in_use {
             let schema = run.session.namespace.schema.clone();
-            self.enter(run, id);
+            self.enter(&mut run.session, id);
             if self.catalog[id].kind == ObjectKind::Database {
                 run.session.namespace.schema = schema;
             }

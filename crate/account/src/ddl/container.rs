@@ -7,7 +7,7 @@ use lagline_syntax::{Name, ObjectKind};
 use crate::Account;
 use crate::api::NoticeKind;
 use crate::catalog::{Catalog, Object, ObjectId, Place, Rule, does_not_exist, title};
-use crate::run::{Output, Run, RunId, Session};
+use crate::run::{Output, Run, Session};
 
 pub const RULES: &[Rule] = &[
     Rule::unenforced("MANAGED ACCESS"),
@@ -17,19 +17,27 @@ pub const RULES: &[Rule] = &[
     Rule::unenforced("TRACE_LEVEL"),
 ];
 
-const FIRST_DATABASE: &str = "LAGLINE";
-/// The name that a trial account's warehouse has, which many scripts assume.
-const FIRST_WAREHOUSE: &str = "COMPUTE_WH";
+/// The warehouse has the name that a trial account's has, which many scripts assume.
+const FIRST_OBJECTS: [(ObjectKind, &str); 2] =
+    [(ObjectKind::Database, "LAGLINE"), (ObjectKind::Warehouse, "COMPUTE_WH")];
 const PUBLIC: &str = "PUBLIC";
 
 impl Account {
-    pub(crate) fn open_first_session(&mut self) -> Session {
-        let mut run = Run::new(RunId::USER, Session::default());
-        for (kind, name) in [(ObjectKind::Database, FIRST_DATABASE), (ObjectKind::Warehouse, FIRST_WAREHOUSE)] {
-            let id = self.add_implicit(kind, Place::new(ObjectId::ACCOUNT, kind, name));
-            self.enter(&mut run, id);
+    pub(crate) fn add_first_objects(&mut self) {
+        for (kind, name) in FIRST_OBJECTS {
+            self.add_implicit(kind, Place::new(ObjectId::ACCOUNT, kind, name));
         }
-        run.session
+    }
+
+    /// It starts in the account's first database and warehouse, as long as those exist.
+    pub(crate) fn new_session(&self) -> Session {
+        let mut session = Session::default();
+        for (kind, name) in FIRST_OBJECTS {
+            if let Some(id) = self.catalog.at(&Place::new(ObjectId::ACCOUNT, kind, name)) {
+                self.enter(&mut session, id);
+            }
+        }
+        session
     }
 
     pub(super) fn add_container(&mut self, object: Object) -> ObjectId {
@@ -117,13 +125,12 @@ impl Account {
         let parts = self.read(run, |reader| resolve_name(name, reader))?.len();
         let kind = kind.unwrap_or(if parts == 1 { ObjectKind::Database } else { ObjectKind::Schema });
         let id = self.mention(run, kind, name)?;
-        self.enter(run, id);
+        self.enter(&mut run.session, id);
         Output::succeeded()
     }
 
     /// Makes a database, schema or warehouse the session's current one, as USE and CREATE do.
-    pub(super) fn enter(&mut self, run: &mut Run, id: ObjectId) {
-        let session = &mut run.session;
+    pub(super) fn enter(&self, session: &mut Session, id: ObjectId) {
         match self.catalog[id].kind {
             ObjectKind::Warehouse => session.warehouse = Some(self.catalog[id].name().into()),
             ObjectKind::Schema => session.namespace = self.catalog.namespace_of(id),
@@ -155,7 +162,7 @@ impl Account {
             ObjectKind::Warehouse => run.session.warehouse = None,
             ObjectKind::Database => run.session.namespace = Default::default(),
             _ if object.name() == PUBLIC => run.session.namespace.schema = None,
-            _ => self.enter(run, object.place.parent),
+            _ => self.enter(&mut run.session, object.place.parent),
         }
     }
 }

@@ -73,7 +73,7 @@ impl Account {
             (_, ObjectKind::Sequence) => self.create_sequence(object),
             (_, kind) => return Err(Error::unsupported(format_args!("CREATE {}", kind.keywords()))),
         };
-        self.enter(run, id);
+        self.enter(&mut run.session, id);
         self.defined(run, id, "CREATE", output)
     }
 
@@ -108,7 +108,7 @@ impl Account {
         self.set_properties(run, id, object.properties, &[])?;
         let adopted = self.catalog.edit(id);
         (adopted.implicit, adopted.modifiers) = (false, object.modifiers);
-        self.enter(run, id);
+        self.enter(&mut run.session, id);
         self.defined(run, id, "CREATE", output)
     }
 

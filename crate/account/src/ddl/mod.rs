@@ -17,7 +17,7 @@ pub use sequence::Sequence;
 pub use view::View;
 
 use crate::catalog::{ObjectId, Rule, Shape};
-use crate::run::{Flow, Output, Run};
+use crate::run::{Flow, Output, Run, Session};
 use crate::{Account, dynamic, ingest, stream, table, task, warehouse};
 
 const COMMON_RULES: &[Rule] = &[Rule::COMMENT];
@@ -70,17 +70,28 @@ impl Account {
             let rows = self.tables[&id].storage.rows();
             self.note_commit(run, id, rows, rows);
         }
-        if let Some(task) =
-            run.session.task.as_mut().filter(|_| verb == "CREATE" && self.catalog[id].modifiers.temporary)
-        {
-            task.temporaries.push(id);
+        if verb == "CREATE" && self.catalog[id].modifiers.temporary {
+            run.session.temporaries.retain(|&id| self.catalog.get(id).is_some());
+            run.session.temporaries.push(id);
         }
 
+        self.follow_definition(id, verb);
+    }
+
+    pub(crate) fn follow_definition(&mut self, id: ObjectId, verb: &'static str) {
         self.reconcile_tasks();
         self.reconfigure_warehouses();
         self.reschedule_after(id, verb);
         self.review_feeds();
         self.sweep();
+    }
+
+    /// Drops the temporary objects of a session that has ended, and gives them.
+    pub(crate) fn drop_temporaries(&mut self, session: &mut Session) -> Vec<ObjectId> {
+        let mut dropped = std::mem::take(&mut session.temporaries);
+        dropped.retain(|&id| self.catalog.exists(id));
+        dropped.iter().for_each(|&id| self.catalog.drop(id, self.now));
+        dropped
     }
 }
 

@@ -5,8 +5,8 @@ use lagline_planner::{plan_definition, plan_query};
 use lagline_syntax::{Create, Definition, ObjectKind, Query};
 
 use crate::Account;
-use crate::catalog::{Object, ObjectId, Rule, Shape};
-use crate::read::Reader;
+use crate::catalog::{Catalog, Object, ObjectId, Rule, Shape};
+use crate::read::{Reader, Referenced};
 use crate::run::Run;
 use crate::table::query_fields;
 
@@ -21,8 +21,8 @@ pub struct View {
     pub query: Query,
     /// As they were when it was defined. A star that has since widened makes the view invalid, as on Snowflake.
     pub fields: Vec<Field>,
-    /// What it named when it was defined.
-    pub inputs: Vec<Vec<String>>,
+    /// What it names. A name leaves out what it takes from the view's own schema, so it holds in a clone too.
+    inputs: Vec<Vec<String>>,
     /// Counts redefinitions.
     pub revision: u32,
 }
@@ -71,7 +71,14 @@ impl Account {
             if let Some(cycle) = references.iter().find(|reference| Some(reference.id) == replaced) {
                 return Err(Error::snowflake("View definition refers to view being defined").at(cycle.span));
             }
-            let inputs = reader.effects.named_relations(&reader.account.catalog);
+            let catalog = &reader.account.catalog;
+            let own = catalog.path(schema);
+            let relative = |reference: &Referenced| {
+                let path = catalog.path(reference.id);
+                // A function in another schema has its own namespace.
+                path.strip_prefix(&own[..reference.parts_left_out]).unwrap_or(&path).to_vec()
+            };
+            let inputs = reader.effects.named_relations(catalog).map(relative).collect();
             Ok(View { query: query.clone(), fields: query_fields(&planned, columns)?, inputs, revision: 0 })
         })
     }
@@ -84,6 +91,12 @@ impl Account {
             columns: fields.iter().map(|field| field.name.clone()).collect(),
             namespace: self.catalog.namespace_of(id),
         }
+    }
+
+    /// The full names of what a view reads, from where it stands today.
+    pub(crate) fn view_inputs(&self, id: ObjectId) -> impl Iterator<Item = Vec<String>> {
+        let namespace = self.catalog.namespace_of(id);
+        self.views[&id].inputs.iter().filter_map(move |name| Catalog::qualify(&namespace, ObjectKind::Table, name).ok())
     }
 
     pub(crate) fn fields_of(&self, id: ObjectId) -> Result<Vec<Field>> {

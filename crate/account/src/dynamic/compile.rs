@@ -82,8 +82,8 @@ impl Account {
             definitions: definitions
                 .map(|it| (it.id, self.views.get(&it.id).map_or(0, |view| view.revision)))
                 .collect(),
-            inputs: effects.named_relations(&self.catalog),
-            session: Session::new(session.namespace, session.settings),
+            inputs: effects.named_relations(&self.catalog).map(|it| self.catalog.path(it.id)).collect(),
+            session: Session::in_background(session.namespace, session.settings),
             plan: planned.plan,
             traits: planned.traits,
             externals,
@@ -127,6 +127,17 @@ impl Account {
             }
         }
         Ok(self.dynamic_tables[&id].compiled.clone())
+    }
+
+    /// A schema or database has been renamed, and with it the tables that the dynamic tables in it read.
+    pub(crate) fn recompile_within(&mut self, container: ObjectId) {
+        let is_within = |id: &ObjectId| self.catalog.ancestry(*id).skip(1).any(|(up, _)| up == container);
+        for id in Vec::from_iter(self.catalog.of_kind(ObjectKind::DynamicTable).filter(is_within)) {
+            // One that no longer compiles says so at its next refresh.
+            if let Ok(compiled) = self.compile(&self.dynamic_tables[&id].definition, self.catalog.namespace_of(id)) {
+                self.dynamic_mut(id).compiled = Rc::new(compiled.fitted_to(&self.tables[&id]));
+            }
+        }
     }
 }
 

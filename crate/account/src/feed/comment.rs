@@ -20,7 +20,7 @@ pub fn read(reader: &mut Reader, directive: &Directive) -> Result<FeedSettings> 
     for (index, option) in directive.options.iter().enumerate() {
         let (name, span) = (option.name.text.to_lowercase(), place(option.span()));
         if directive.options[..index].iter().any(|earlier| earlier.name.text == option.name.text) {
-            return Err(Error::snowflake(format!("The feed gives {name} twice.")).at(span));
+            return Err(Error::usage(format!("The feed gives {name} twice.")).at(span));
         }
         let text = reader.option_text(&option.value)?.unwrap_or_default();
         assign(&mut settings, &name, text).map_err(|error| error.at(span))?;
@@ -29,7 +29,7 @@ pub fn read(reader: &mut Reader, directive: &Directive) -> Result<FeedSettings> 
 }
 
 fn assign(settings: &mut FeedSettings, name: &str, text: String) -> Result<()> {
-    let number = || text.parse().map(Some).map_err(|_| Error::snowflake(format!("A feed's {name} must be a number.")));
+    let number = || text.parse().map(Some).map_err(|_| Error::usage(format!("A feed's {name} must be a number.")));
     let duration = || parse_duration(&text).map(Some);
     match name {
         "rate" => settings.rate = text,
@@ -44,7 +44,7 @@ fn assign(settings: &mut FeedSettings, name: &str, text: String) -> Result<()> {
         "quiet_hours" => settings.quiet_hours = Some(text),
         _ => {
             return Err(
-                Error::snowflake(format!("A feed has no option {name}.")).with_hint(format!("Choose from {OPTIONS}."))
+                Error::usage(format!("A feed has no option {name}.")).with_hint(format!("Choose from {OPTIONS}."))
             );
         }
     }

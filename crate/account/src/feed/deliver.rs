@@ -37,7 +37,10 @@ impl Account {
     pub(crate) fn deliver_feed(&mut self, id: FeedId) {
         let Some(mut feed) = self.feeds.by_id.remove(&id) else { return };
         feed.health.is_waiting_for_lock = self.must_wait(&mut feed);
-        if !feed.health.is_waiting_for_lock {
+        if feed.health.is_waiting_for_lock {
+            self.locks.watch(id, feed.table);
+        } else {
+            self.locks.stop_watching(id);
             let mut sent = 0;
             while sent < MOST_IN_ONE_STEP && feed.next_delivery().is_some_and(|time| time <= self.now) {
                 sent += self.deliver_batch(&mut feed);
@@ -65,16 +68,8 @@ impl Account {
         }
     }
 
-    pub(crate) fn wake_waiting_feeds(&mut self) {
-        for (&id, feed) in &self.feeds.by_id {
-            if feed.health.is_waiting_for_lock && !feed.table.is_some_and(|table| self.is_locked(table)) {
-                self.agenda.book(Event::Feed(id), self.now);
-            }
-        }
-    }
-
     fn must_wait(&self, feed: &mut Feed) -> bool {
-        let Some(table) = feed.table.filter(|&table| self.is_locked(table)) else { return false };
+        let Some(table) = feed.table.filter(|&table| self.locks.is_locked(table)) else { return false };
         let upserts = feed.current_recipe(self, table).is_ok_and(|recipe| recipe.repeatable_key.is_some());
         upserts || feed.arrivals.traffic.updates + feed.arrivals.traffic.deletes > 0.0
     }

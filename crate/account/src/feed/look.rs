@@ -18,9 +18,9 @@ impl Account {
     pub(crate) fn add_feeds_to_graph(&self, nodes: &mut Vec<GraphNode>, edges: &mut Vec<GraphEdge>) {
         for feed in self.feeds.by_id.values() {
             let node = feed.node(self.now);
-            edges.extend(feed.table.map(|_| GraphEdge {
+            edges.extend(feed.table.map(|table| GraphEdge {
                 from: node.id.clone(),
-                to: feed.name(),
+                to: self.node_id(table),
                 kind: EdgeKind::Data,
             }));
             nodes.push(node);
@@ -40,8 +40,8 @@ impl Account {
     pub(crate) fn feed_details(&self, table: &str) -> Result<NodeDetails> {
         let path =
             Catalog::qualify(&self.session().namespace, ObjectKind::Table, &parse_name(table).map_err(syntax_error)?)?;
-        let feed = &self.feeds.by_id
-            [&self.feeds.at(&path).ok_or_else(|| Error::snowflake(format!("{table} has no feed.")))?];
+        let feed =
+            &self.feeds.by_id[&self.feeds.at(&path).ok_or_else(|| Error::usage(format!("{table} has no feed.")))?];
         let fields = feed.table.map(|table| self.tables[&table].fields()).unwrap_or_default();
         let unused = feed.overrides.iter().filter(|it| !self.has_column(feed, it));
         let unused = unused.map(|(column, _)| {

@@ -109,11 +109,9 @@ impl Account {
         let Some(mut settings) = settings else { return self.remove_feed(&name) };
         let traffic = Traffic::new(&settings).map_err(|fault| fault.error)?;
         let overrides = settings.set.take().into_iter().flatten().map(parse_override).collect::<Result<_>>()?;
-        let feed = self.new_feed(&self.runs[&RunId::USER].session, &name, settings, traffic, overrides)?;
+        let feed = self.new_feed(self.session(), &name, settings, traffic, overrides)?;
         if !matches!(&parse_script(&self.feed_comment(&feed))[..], [only] if only.statement.is_ok()) {
-            return Err(
-                Error::snowflake("A feed cannot hold a line break inside quotes.").with_hint("Write it as \\n.")
-            );
+            return Err(Error::usage("A feed cannot hold a line break inside quotes.").with_hint("Write it as \\n."));
         }
         self.install_feed(feed)
     }
@@ -130,13 +128,13 @@ impl Account {
         if self.catalog[table].kind != ObjectKind::Table {
             let (kind, name) = (self.catalog[table].kind.keywords().to_lowercase(), self.catalog[table].name());
             return Err(
-                Error::snowflake(format!("A feed cannot write to the {kind} {name}.")).with_hint("Feed a plain table.")
+                Error::usage(format!("A feed cannot write to the {kind} {name}.")).with_hint("Feed a plain table.")
             );
         }
         let path = self.catalog.path(table);
         let generation = self.feeds.generations.get(&path).unwrap_or(&0);
         let mut own_session = Session::new(session.namespace.clone(), session.settings.clone());
-        own_session.variables = session.variables.clone();
+        (own_session.owner, own_session.variables) = (session.owner, session.variables.clone());
         let feed = Feed {
             table: Some(table),
             settings,
@@ -164,6 +162,7 @@ impl Account {
         *self.feeds.generations.entry(feed.path.clone()).or_default() += 1;
         let unused = FeedId(self.feeds.by_id.last_key_value().map_or(0, |(id, _)| id.0 + 1));
         let id = self.feeds.at(&feed.path).unwrap_or(unused);
+        self.locks.stop_watching(id);
         self.book_delivery(id, &feed);
         self.feeds.by_id.insert(id, feed);
         Ok(())
@@ -175,6 +174,7 @@ impl Account {
             return self.catalog.find_any(RunId::USER, namespace, ObjectKind::Table, name).map(drop);
         };
         self.feeds.by_id.remove(&id);
+        self.locks.stop_watching(id);
         self.agenda.cancel(Event::Feed(id));
         Ok(())
     }
@@ -191,6 +191,9 @@ impl Account {
                 feed.table.filter(|&table| self.catalog.exists(table) && self.feeds.at(&path_of(table)).is_none());
             feed.table = named.or(renamed);
             feed.path = feed.table.map_or(feed.path, path_of);
+            if feed.health.is_waiting_for_lock {
+                self.locks.watch(id, feed.table);
+            }
             if feed.has_given_up() && feed.table.is_some() {
                 feed.health.failures_in_a_row = 0;
                 feed.arrivals.restart(self.now);

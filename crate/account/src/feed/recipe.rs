@@ -126,7 +126,7 @@ pub fn with_stored_names(mut overrides: Vec<Override>, name: &str, table: &Table
         let index = position_of(&column.text, name, &fields).map_err(|error| error.at(span))?;
         column.text = fields[index].name.clone();
         if seen.contains(&index) {
-            return Err(Error::snowflake(format!("The feed sets {} twice.", column.text)).at(span));
+            return Err(Error::usage(format!("The feed sets {} twice.", column.text)).at(span));
         }
         seen.push(index);
     }
@@ -154,7 +154,7 @@ fn in_order_of_need(mut waiting: Vec<(usize, Expr)>, table: &Table) -> Result<Ve
         let Some(ready) = waiting.iter().position(is_ready) else {
             let names: Vec<_> = waiting.iter().map(|(index, _)| table.columns[*index].field.name.as_str()).collect();
             let message = format!("The feed's expressions for {} wait for each other.", names.join(", "));
-            return Err(Error::snowflake(message).at(waiting[0].1.span));
+            return Err(Error::usage(message).at(waiting[0].1.span));
         };
         ordered.push(waiting.remove(ready));
     }

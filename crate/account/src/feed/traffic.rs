@@ -51,7 +51,7 @@ type Checked<T> = Result<T, BadOption>;
 
 impl BadOption {
     fn new(name: &'static str, requirement: impl fmt::Display) -> BadOption {
-        BadOption { name, error: Error::snowflake(format!("A feed's {} must be {requirement}.", name.to_lowercase())) }
+        BadOption { name, error: Error::usage(format!("A feed's {} must be {requirement}.", name.to_lowercase())) }
     }
 
     pub fn among(self, options: &[Property]) -> Error {

@@ -51,7 +51,7 @@ impl Account {
         };
         let change = change.ok_or_else(|| {
             let when = if time.is_some() { " from that time on" } else { "" };
-            Error::snowflake(format!("No change has entered the pipeline at {name}{when}."))
+            Error::usage(format!("No change has entered the pipeline at {name}{when}."))
                 .with_hint("Name a table that a feed, a channel or your own statements write to.")
         })?;
         let itinerary = routes.itinerary(&name);

@@ -167,7 +167,7 @@ pub fn read_option(reader: &mut Reader, value: &syntax::Value, source: &Source) 
         _ => {
             let name = parse_name(&reader.option_text(named)?.unwrap_or_default());
             let name = name.map_err(|error| syntax_error(error).moved_to(0..0))?;
-            reader.account.catalog.find(reader.namespace(), ObjectKind::FileFormat, &name)?
+            reader.account.catalog.find_for(reader.session.owner, reader.namespace(), ObjectKind::FileFormat, &name)?
         }
     };
     Ok(reader.account.catalog.full_name(id).into())
@@ -179,7 +179,12 @@ impl Reader<'_> {
         let option = statement.get("FILE_FORMAT").or_else(|| stage?.get("FILE_FORMAT")).unwrap_or(&Value::Null);
         let Some(name) = option.as_text() else { return Ok(Format::new(option)) };
         let catalog = &self.account.catalog;
-        let id = catalog.find(self.namespace(), ObjectKind::FileFormat, &parse_name(name).map_err(syntax_error)?)?;
+        let id = catalog.find_for(
+            self.session.owner,
+            self.namespace(),
+            ObjectKind::FileFormat,
+            &parse_name(name).map_err(syntax_error)?,
+        )?;
         Ok(Format::new(&catalog[id].properties.to_value()))
     }
 }

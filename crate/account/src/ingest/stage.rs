@@ -58,8 +58,7 @@ impl Account {
     /// Adds a file, or replaces it.
     pub(crate) fn put_file(&mut self, location: &str, content: Vec<u8>) -> Result<()> {
         let example = || {
-            Error::snowflake(format!("'{location}' names no staged file."))
-                .with_hint("Write it as '@stage/orders.csv'.")
+            Error::usage(format!("'{location}' names no staged file.")).with_hint("Write it as '@stage/orders.csv'.")
         };
         let path = parse_stage_path(&literal(location)).map_err(|_| example())?;
         let Location { stage, prefix, .. } = Reader::new(self, self.session()).location(&path)?;
@@ -171,7 +170,8 @@ impl Reader<'_> {
         let misused = || Error::snowflake("DIRECTORY takes one named stage, such as @files.");
         let [argument] = arguments else { return Err(misused()) };
         let name = argument.value.value.as_text().and_then(|text| text.strip_prefix('@')).ok_or_else(misused)?;
-        let id = self.account.catalog.find(
+        let id = self.account.catalog.find_for(
+            self.session.owner,
             namespace,
             ObjectKind::Stage,
             &parse_name(name).map_err(syntax_error).map_err(|_| misused())?,
@@ -183,13 +183,7 @@ impl Reader<'_> {
                 Error::snowflake(format!("DIRECTORY not enabled for the stage {}", stage.name())).with_hint(hint)
             );
         }
-        self.effects.references.push(Referenced {
-            id,
-            span: argument.span,
-            through_view: false,
-            behind_boundary: false,
-            time_travel: false,
-        });
+        self.effects.references.push(Referenced::new(id, argument.span));
         Listing::of(self.account.ingestion.files.get(&id).into_iter().flatten())
             .text("RELATIVE_PATH", |(path, _)| path.as_str())
             .number("SIZE", |(_, file)| file.content.len())

@@ -20,7 +20,7 @@ impl Account {
         if let Some(task) = name.strip_prefix(crate::task::NODE_PREFIX) {
             return self.task_details(task);
         }
-        let id = match self.find_relation_by_text(name) {
+        let id = match self.find_node(name) {
             Ok(id) => id,
             Err(error) => return self.task_details(name).map_err(|_| error),
         };
@@ -30,7 +30,7 @@ impl Account {
             table.executing().into_iter().chain(ended).take(RECENT_REFRESHES)
         });
         Ok(NodeDetails {
-            node: self.node(id).ok_or_else(|| Error::snowflake(format!("{name} is not part of the graph.")))?,
+            node: self.node(id).ok_or_else(|| Error::usage(format!("{name} is not part of the graph.")))?,
             definition: self.entry(id).definition().unwrap_or_default(),
             place: self.place_of_name(id),
             columns: self.fields_of(id).unwrap_or_default().iter().map(Into::into).collect(),
@@ -46,11 +46,15 @@ impl Account {
     }
 
     pub fn refresh_details(&self, name: &str, data_timestamp: i64) -> Result<RefreshDetails> {
-        let id = self.find_by_text(name, ObjectKind::DynamicTable)?;
+        let id = self
+            .find_node(name)
+            .ok()
+            .filter(|id| self.dynamic_tables.contains_key(id))
+            .map_or_else(|| self.find_by_text(name, ObjectKind::DynamicTable), Ok)?;
         let table = &self.dynamic_tables[&id];
         let record = (table.history.between(data_timestamp, data_timestamp).max_by_key(|record| record.work.is_some()))
             .or_else(|| table.executing().filter(|record| record.data_timestamp == data_timestamp))
-            .ok_or_else(|| Error::snowflake(format!("The history of {name} has no refresh at that data timestamp.")))?;
+            .ok_or_else(|| Error::usage(format!("The history of {name} has no refresh at that data timestamp.")))?;
         let work = record.work.as_deref().cloned().unwrap_or_default();
         let [deleted, inserted] = self.changed_rows(id, &record).map_or([None, None], |pages| pages.map(Some));
         Ok(RefreshDetails {

@@ -1,6 +1,10 @@
 //! The pipeline's nodes and edges, with their state now.
 
-use lagline_syntax::ObjectKind;
+use std::collections::BTreeSet;
+
+use lagline_engine::Result;
+use lagline_planner::syntax_error;
+use lagline_syntax::{ObjectKind, parse_name};
 
 use crate::Account;
 use crate::api::{EdgeKind, Graph, GraphEdge, GraphNode, NodeKind, NodeState, RefreshState};
@@ -8,17 +12,15 @@ use crate::catalog::ObjectId;
 use crate::dynamic::{DynamicTable, Phase};
 use crate::run::RunId;
 
+const SHADOWED_PREFIX: &str = "shadowed:";
+
 impl Account {
     pub fn graph(&self) -> Graph {
         let (mut nodes, mut edges) = (Vec::new(), Vec::new());
         for (id, _) in self.catalog.existing().filter(|(_, object)| object.place.is_visible_to(RunId::USER)) {
             let Some(node) = self.node(id) else { continue };
             for input in self.inputs_of(id) {
-                edges.push(GraphEdge {
-                    from: self.catalog.full_name(input),
-                    to: node.id.clone(),
-                    kind: EdgeKind::Data,
-                });
+                edges.push(GraphEdge { from: self.node_id(input), to: node.id.clone(), kind: EdgeKind::Data });
             }
             if node.kind == NodeKind::Task {
                 edges.extend(self.task_edges(id));
@@ -26,6 +28,9 @@ impl Account {
             nodes.push(node);
         }
         self.add_feeds_to_graph(&mut nodes, &mut edges);
+        // Another session's temporary objects are not drawn.
+        let drawn = BTreeSet::from_iter(nodes.iter().map(|node| node.id.as_str()));
+        edges.retain(|edge| drawn.contains(edge.from.as_str()) && drawn.contains(edge.to.as_str()));
         let time_zone = self.session().settings.time_zone.rules().iana_name().unwrap_or("UTC").to_string();
         Graph { now: self.now, time_zone, next_event: self.next_event_time(), credits: self.credits(), nodes, edges }
     }
@@ -55,7 +60,7 @@ impl Account {
     pub(crate) fn bare_node(&self, id: ObjectId, kind: NodeKind) -> GraphNode {
         let name = self.catalog.full_name(id);
         GraphNode {
-            id: name.clone(),
+            id: self.node_id(id),
             name,
             label: self.catalog[id].name().into(),
             kind,
@@ -68,6 +73,19 @@ impl Account {
             next_run: None,
             warehouse: None,
         }
+    }
+
+    /// Of a table, view or stream: its full name, unless that leads to a temporary one.
+    pub(crate) fn node_id(&self, id: ObjectId) -> String {
+        let prefix = if self.catalog.is_shadowed(RunId::USER, id) { SHADOWED_PREFIX } else { "" };
+        format!("{prefix}{}", self.catalog.full_name(id))
+    }
+
+    /// A table, view or stream, by its node's id or by any name that SQL would accept.
+    pub(crate) fn find_node(&self, text: &str) -> Result<ObjectId> {
+        let Some(name) = text.strip_prefix(SHADOWED_PREFIX) else { return self.find_relation_by_text(text) };
+        let name = parse_name(name).map_err(syntax_error)?;
+        self.catalog.find_any(RunId::NOBODY, &self.session().namespace, ObjectKind::Table, &name)
     }
 
     fn dynamic_node(&self, id: ObjectId, table: &DynamicTable, node: GraphNode) -> GraphNode {
@@ -101,10 +119,15 @@ impl Account {
         if let Some(stream) = self.streams.get(&id) {
             return Vec::from_iter(self.catalog.exists(stream.source).then_some(stream.source));
         }
-        let of_table = || self.dynamic_tables.get(&id).map(|table| &table.compiled.inputs);
-        let paths = self.views.get(&id).map(|view| &view.inputs).or_else(of_table).into_iter().flatten();
+        // A view is read in its reader's session, and a refresh in none.
+        let (viewer, paths) = match self.dynamic_tables.get(&id) {
+            Some(table) => (RunId::NOBODY, table.compiled.inputs.clone()),
+            None if self.views.contains_key(&id) => (RunId::USER, self.view_inputs(id).collect()),
+            None => return Vec::new(),
+        };
         let found = paths
-            .filter_map(|path| self.catalog.find_any(RunId::USER, &Default::default(), ObjectKind::Table, path).ok());
-        Vec::from_iter(std::collections::BTreeSet::from_iter(found))
+            .iter()
+            .filter_map(|path| self.catalog.find_any(viewer, &Default::default(), ObjectKind::Table, path).ok());
+        Vec::from_iter(BTreeSet::from_iter(found))
     }
 }

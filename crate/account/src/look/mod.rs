@@ -15,6 +15,7 @@ pub use lag::UnmetLag;
 
 use crate::Account;
 use crate::api::{Assumption, CatalogEntry};
+use crate::run::RunId;
 
 impl Account {
     pub fn assumptions(&self) -> Vec<Assumption> {
@@ -23,16 +24,22 @@ impl Account {
 
     /// The objects that stand in schemas.
     pub fn catalog(&self) -> Vec<CatalogEntry> {
-        let entries = self.catalog.existing().filter_map(|(id, object)| {
-            let [database, schema, label] = self.catalog.path(id).try_into().ok()?;
-            Some(CatalogEntry {
-                database,
-                schema,
-                label,
-                kind: object.kind.keywords().into(),
-                columns: self.fields_of(id).unwrap_or_default().iter().map(Into::into).collect(),
+        let entries = self
+            .catalog
+            .existing()
+            .filter(|&(id, object)| {
+                object.place.is_visible_to(RunId::USER) && !self.catalog.is_shadowed(RunId::USER, id)
             })
-        });
+            .filter_map(|(id, object)| {
+                let [database, schema, label] = self.catalog.path(id).try_into().ok()?;
+                Some(CatalogEntry {
+                    database,
+                    schema,
+                    label,
+                    kind: object.kind.keywords().into(),
+                    columns: self.fields_of(id).unwrap_or_default().iter().map(Into::into).collect(),
+                })
+            });
         entries.collect()
     }
 }

@@ -8,20 +8,21 @@ use crate::Account;
 use crate::api::RowPage;
 use crate::catalog::ObjectId;
 use crate::read::Reader;
+use crate::run::{RunId, Session};
 
 const MAX_PAGE_ROWS: usize = 10_000;
 
 impl Account {
     /// Some rows of a table, view or stream. Reading them consumes nothing.
     pub fn preview(&self, name: &str, offset: usize, limit: usize) -> Result<RowPage> {
-        let id = self.find_relation_by_text(name)?;
+        let id = self.find_node(name)?;
         if self.tables.contains_key(&id) {
             return self.table_page(id, offset, limit);
         }
-        // Quoted throughout, since a name may be a reserved word.
-        let path = self.catalog.path(id).into_iter().map(|part| format!("\"{}\"", part.replace('"', "\"\"")));
-        let query = parse_query(&format!("select * from {}", Vec::from_iter(path).join("."))).map_err(syntax_error)?;
-        let mut reader = Reader::new(self, self.session());
+        let query = parse_query(&format!("select * from {}", self.catalog.full_name(id))).map_err(syntax_error)?;
+        let outside = Session::in_background(Default::default(), self.session().settings.clone());
+        let is_shadowed = self.catalog.is_shadowed(RunId::USER, id);
+        let mut reader = Reader::new(self, if is_shadowed { &outside } else { self.session() });
         let planned = plan_query(&query, reader.namespace(), &mut reader)?;
         Ok(self.page_of(&planned.fields, &reader.run_plan(&planned.plan)?, offset, limit))
     }

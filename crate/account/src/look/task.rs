@@ -65,9 +65,8 @@ impl Account {
         let edge = |from, to, kind| GraphEdge { from, to, kind };
         let order =
             self.tasks[&id].definition.parents().map(move |it| edge(self.task_node_id(it), own(), EdgeKind::Order));
-        let reads = footprint.reads.into_iter().map(move |it| edge(self.catalog.full_name(it), own(), EdgeKind::Data));
-        let writes =
-            footprint.writes.into_iter().map(move |it| edge(own(), self.catalog.full_name(it), EdgeKind::Data));
+        let reads = footprint.reads.into_iter().map(move |it| edge(self.node_id(it), own(), EdgeKind::Data));
+        let writes = footprint.writes.into_iter().map(move |it| edge(own(), self.node_id(it), EdgeKind::Data));
         order.chain(reads).chain(writes)
     }
 

@@ -97,7 +97,7 @@ impl Assumptions {
             let Some((slot, range)) = changed.slot(name) else {
                 let names: Vec<_> = self.list().iter().map(|assumption| assumption.name).collect();
                 let hint = format!("The assumptions are {}.", names.join(", "));
-                return Err(Error::snowflake(format!("There is no assumption called '{name}'.")).with_hint(hint));
+                return Err(Error::usage(format!("There is no assumption called '{name}'.")).with_hint(hint));
             };
             if !range.contains(&value) {
                 let (low, high) = range.into_inner();

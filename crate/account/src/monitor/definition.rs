@@ -29,20 +29,20 @@ impl Account {
                 .ok_or_else(|| Error::unsupported(format_args!("GET_DDL of a {words}")))?,
         };
         let id = match kind {
-            Function | Procedure => self.find_routine_by_text(namespace, kind, name)?,
+            Function | Procedure => self.find_routine_by_text(viewer, namespace, kind, name)?,
             _ => self.catalog.find_any(viewer, namespace, kind, &parse_name(name).map_err(syntax_error)?)?,
         };
-        self.script(id, rest == [Value::Boolean(true)])
+        self.script(viewer, id, rest == [Value::Boolean(true)])
     }
 
     /// An object, then all within it in the order in which they were made.
-    fn script(&self, id: ObjectId, with_full_names: bool) -> Result<String> {
+    fn script(&self, viewer: RunId, id: ObjectId, with_full_names: bool) -> Result<String> {
         let entry = self.entry(id);
         let mut statements = vec![entry.ddl(&if with_full_names { entry.full_name() } else { quote(entry.name()) })?];
         for (inner, object) in self.catalog.existing() {
             // Snowflake leaves stages out.
-            if object.place.parent == id && object.kind != ObjectKind::Stage {
-                statements.push(self.script(inner, with_full_names)?);
+            if object.place.parent == id && object.kind != ObjectKind::Stage && object.place.is_visible_to(viewer) {
+                statements.push(self.script(viewer, inner, with_full_names)?);
             }
         }
         Ok(statements.join("\n\n"))

@@ -6,7 +6,7 @@ use lagline_syntax::ObjectKind;
 use crate::Account;
 use crate::catalog::{Object, ObjectId};
 use crate::duration::DAY;
-use crate::run::{Listing, ROLE};
+use crate::run::{Listing, ROLE, RunId};
 use crate::table::Table;
 
 #[derive(Clone, Copy)]
@@ -54,6 +54,11 @@ impl<'a> Entry<'a> {
 
     pub fn exists(&self) -> bool {
         self.account.catalog.exists(self.id)
+    }
+
+    /// Another session's temporary objects do not.
+    pub fn exists_for(&self, viewer: RunId) -> bool {
+        self.exists() && self.object.place.is_visible_to(viewer)
     }
 
     /// Such as `DYNAMIC_TABLE`.

@@ -7,12 +7,13 @@ use super::entry::YES_NO;
 use super::{Entry, columns};
 use crate::Account;
 use crate::catalog::ObjectId;
-use crate::run::{Listing, Output, ROLE, USER};
+use crate::run::{Listing, Output, ROLE, RunId, USER};
 
 impl Account {
-    pub(super) fn information_schema(&self, database: ObjectId, view: &str) -> Result<Output> {
-        let entries =
-            |is_wanted: fn(&Entry) -> bool| self.entries(database, &|entry| is_wanted(entry) && entry.exists());
+    pub(super) fn information_schema(&self, viewer: RunId, database: ObjectId, view: &str) -> Result<Output> {
+        let entries = |is_wanted: fn(&Entry) -> bool| {
+            self.entries(database, &|entry| is_wanted(entry) && entry.exists_for(viewer))
+        };
         match view {
             "TABLES" => tables(entries(|entry| entry.has_columns())),
             "VIEWS" => views(entries(|entry| entry.is_view())),

@@ -23,49 +23,58 @@ pub use entry::{Entry, TRUE_FALSE, Y_N};
 
 use crate::catalog::Catalog;
 use crate::read::Reader;
-use crate::run::{Listing, Output, Run, Session};
+use crate::run::{Listing, Output, RunId, Session};
 use crate::{Account, ingest, stream, task};
 
-impl Account {
-    pub(crate) fn show(&mut self, run: &mut Run, show: &Show) -> Result<Output> {
+impl Reader<'_> {
+    pub fn show(&mut self, show: &Show) -> Result<Output> {
         filter::check_clauses(show)?;
-        self.read(run, |reader| match show.subject {
-            ShowSubject::Parameters => session::parameters(reader.session, show),
-            ShowSubject::Variables => session::variables(reader.session, show),
-            ShowSubject::Columns => columns::show(reader.in_scope(show, &|entry| entry.has_columns())?, show),
-            ShowSubject::PrimaryKeys => columns::primary_keys(reader.shown(show, &|entry| entry.has_columns())?),
-            ShowSubject::Transactions => reader.account.show_transactions(reader.session),
-            _ => listing(reader, show),
-        })
+        match show.subject {
+            ShowSubject::Parameters => session::parameters(self.session, show),
+            ShowSubject::Variables => session::variables(self.session, show),
+            ShowSubject::Columns => columns::show(self.in_scope(show, &|entry| entry.has_columns())?, show),
+            ShowSubject::PrimaryKeys => columns::primary_keys(self.shown(show, &|entry| entry.has_columns())?),
+            ShowSubject::Transactions => self.account.show_transactions(),
+            _ => listing(self, show),
+        }
     }
 
-    pub(crate) fn describe(&mut self, run: &mut Run, describe: &Describe) -> Result<Output> {
+    pub fn describe(&mut self, describe: &Describe) -> Result<Output> {
         let Describe { kind, name, signature } = describe;
-        self.read(run, |reader| {
-            let account = reader.account;
-            if signature.is_some() {
-                return routines::describe(account.entry(reader.find_signed(*kind, name, signature.as_deref())?));
+        let account = self.account;
+        if signature.is_some() {
+            return routines::describe(account.entry(self.find_signed(*kind, name, signature.as_deref())?));
+        }
+        // TABLE and VIEW each describe the other too.
+        let is_loose = matches!(kind, ObjectKind::Table | ObjectKind::View);
+        let entry = account.entry(if is_loose { self.find_any(*kind, name)? } else { self.find(*kind, name)? });
+        let rows = Listing::of([entry]);
+        match entry.object.kind {
+            ObjectKind::Table
+            | ObjectKind::ExternalTable
+            | ObjectKind::DynamicTable
+            | ObjectKind::View
+            | ObjectKind::MaterializedView => columns::describe(entry),
+            ObjectKind::Database | ObjectKind::Schema => show::contents(entry, self.session.owner).finish(),
+            ObjectKind::Warehouse => rows.named().text("kind", |_| "WAREHOUSE").finish(),
+            ObjectKind::Sequence => show::sequences(rows).finish(),
+            ObjectKind::Stream if is_loose => Err(Error::unsupported("Describing the columns of a stream")),
+            ObjectKind::Stream => stream::show(rows).finish(),
+            ObjectKind::Task => task::show(rows).finish(),
+            kind @ (ObjectKind::Function
+            | ObjectKind::Procedure
+            | ObjectKind::Stage
+            | ObjectKind::FileFormat
+            | ObjectKind::Pipe) => {
+                Err(Error::unsupported(format_args!("DESCRIBE {}", kind.keywords())).at(place(name.span)))
             }
-            // TABLE and VIEW each describe the other too.
-            let is_loose = matches!(kind, ObjectKind::Table | ObjectKind::View);
-            let entry =
-                account.entry(if is_loose { reader.find_any(*kind, name)? } else { reader.find(*kind, name)? });
-            let rows = Listing::of([entry]);
-            match entry.object.kind {
-                _ if entry.has_columns() => columns::describe(entry),
-                ObjectKind::Database | ObjectKind::Schema => show::contents(entry).finish(),
-                ObjectKind::Warehouse => rows.named().text("kind", |_| "WAREHOUSE").finish(),
-                ObjectKind::Sequence => show::sequences(rows).finish(),
-                ObjectKind::Stream if is_loose => Err(Error::unsupported("Describing the columns of a stream")),
-                ObjectKind::Stream => stream::show(rows).finish(),
-                ObjectKind::Task => task::show(rows).finish(),
-                kind => Err(Error::unsupported(format_args!("DESCRIBE {}", kind.keywords())).at(place(name.span))),
-            }
-        })
+        }
     }
+}
 
+impl Account {
     /// `None` if the name is not in one of the schemas that Snowflake provides.
-    pub(crate) fn system_view(&self, namespace: &Namespace, name: &[String]) -> Result<Option<Output>> {
+    pub(crate) fn system_view(&self, viewer: RunId, namespace: &Namespace, name: &[String]) -> Result<Option<Output>> {
         let Ok(path) = Catalog::qualify(namespace, ObjectKind::View, name) else { return Ok(None) };
         let rows = match Vec::from_iter(path.iter().map(String::as_str))[..] {
             ["SNOWFLAKE", "ACCOUNT_USAGE", view] => self.account_usage(view),
@@ -77,7 +86,7 @@ impl Account {
                 Err(if database == "SNOWFLAKE" { error } else { error.with_hint(hint) })
             }
             [_, "INFORMATION_SCHEMA", view] => {
-                self.information_schema(self.catalog.find(namespace, ObjectKind::Database, &path[..1])?, view)
+                self.information_schema(viewer, self.catalog.find(namespace, ObjectKind::Database, &path[..1])?, view)
             }
             _ => return Ok(None),
         };

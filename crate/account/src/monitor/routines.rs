@@ -9,7 +9,7 @@ use super::entry::Y_N;
 use crate::Account;
 use crate::catalog::{ObjectId, literal, quote};
 use crate::routine::{Returns, Routine};
-use crate::run::{Listing, Output};
+use crate::run::{Listing, Output, RunId};
 use crate::scripting::parse_one;
 
 pub(super) fn show(rows: Listing<Entry>, kind: ObjectKind) -> Listing<Entry> {
@@ -67,13 +67,19 @@ pub(super) fn definition(entry: &Entry) -> String {
 
 impl Account {
     /// For text such as `total(number, varchar)`, which is how DROP names a routine too.
-    pub(super) fn find_routine_by_text(&self, namespace: &Namespace, kind: ObjectKind, text: &str) -> Result<ObjectId> {
+    pub(super) fn find_routine_by_text(
+        &self,
+        viewer: RunId,
+        namespace: &Namespace,
+        kind: ObjectKind,
+        text: &str,
+    ) -> Result<ObjectId> {
         let statement = parse_one(&format!("drop {} {text}", kind.keywords())).ok();
         match statement.as_ref().map(|statement| &statement.kind) {
             Some(StatementKind::Drop(DropObject { name, signature: Some(types), .. }))
                 if let NameForm::Parts(parts) = &name.form =>
             {
-                self.catalog.find_routine(namespace, kind, parts, types)
+                self.catalog.find_routine(viewer, namespace, kind, parts, types)
             }
             _ => Err(Error::snowflake(format!("'{text}' is not a name followed by argument types in parentheses."))),
         }

@@ -9,7 +9,7 @@ use lagline_syntax::ObjectKind;
 use super::Entry;
 use super::entry::{ON_OFF, TRUE_FALSE, Y_N};
 use crate::read::Reader;
-use crate::run::{Listing, Session};
+use crate::run::{Listing, RunId, Session};
 
 type Rows<'a> = Listing<Entry<'a>>;
 
@@ -27,9 +27,10 @@ pub fn terse(rows: Rows) -> Rows {
 }
 
 /// What DESCRIBE gives for a database or a schema.
-pub fn contents(container: Entry) -> Rows {
+pub fn contents(container: Entry, viewer: RunId) -> Rows {
     let is_listed = |entry: &Entry| entry.is(ObjectKind::Schema) || entry.has_columns();
-    let inside = |entry: &Entry| entry.object.place.parent == container.id && is_listed(entry) && entry.exists();
+    let inside =
+        |entry: &Entry| entry.object.place.parent == container.id && is_listed(entry) && entry.exists_for(viewer);
     Listing::of(container.account.entries(container.id, &inside)).named().text("kind", Entry::kind)
 }
 
@@ -127,7 +128,7 @@ pub fn materialized_views<'a>(entries: Vec<Entry<'a>>, session: &Session) -> Row
         reader.run_plan(&planned.plan).map(|batch| batch.rows)
     };
     let counts: BTreeMap<_, _> = entries.iter().map(|entry| (entry.id, count(entry))).collect();
-    let source = |entry: &Entry, part: usize| entry.account.views[&entry.id].inputs.first()?.get(part).cloned();
+    let source = |entry: &Entry, part: usize| entry.account.view_inputs(entry.id).next()?.get(part).cloned();
     (Listing::of(entries).named().text("reserved", |_| "").located())
         .text("cluster_by", |entry| entry.clustering_key().unwrap_or_default())
         .number("rows", |entry| counts[&entry.id].clone().ok())

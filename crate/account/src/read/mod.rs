@@ -40,6 +40,8 @@ pub struct Reader<'a> {
     pub defining: bool,
     /// The plan is only to be looked at, so a variable that has no value yet reads as NULL.
     pub inspecting: bool,
+    /// Only the plan's columns are wanted, so a `?` that is not bound reads as NULL.
+    pub describing: bool,
     /// It plans a view whose changes are wanted.
     pub tracks_changes: bool,
 }
@@ -93,10 +95,9 @@ pub struct Effects {
 }
 
 impl Effects {
-    /// The paths of the tables, views and streams that the text itself names.
-    pub fn named_relations(&self, catalog: &Catalog) -> Vec<Vec<String>> {
-        let named = self.references.iter().filter(|it| !it.through_view && catalog[it.id].is_relation());
-        named.map(|it| catalog.path(it.id)).collect()
+    /// The tables, views and streams that the text itself names.
+    pub fn named_relations(&self, catalog: &Catalog) -> impl Iterator<Item = &Referenced> {
+        self.references.iter().filter(|it| !it.through_view && catalog[it.id].is_relation())
     }
 }
 
@@ -105,9 +106,17 @@ impl Effects {
 pub struct Referenced {
     pub id: ObjectId,
     pub span: Span,
+    /// How many parts of its full name were taken from the namespace.
+    pub parts_left_out: usize,
     pub through_view: bool,
     pub behind_boundary: bool,
     pub time_travel: bool,
+}
+
+impl Referenced {
+    pub fn new(id: ObjectId, span: Span) -> Referenced {
+        Referenced { id, span, parts_left_out: 0, through_view: false, behind_boundary: false, time_travel: false }
+    }
 }
 
 impl Account {
@@ -161,6 +170,7 @@ impl<'a> Reader<'a> {
             random,
             defining: false,
             inspecting: false,
+            describing: false,
             functions: FunctionCalls::default(),
             tracks_changes: false,
         }

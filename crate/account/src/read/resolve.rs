@@ -10,15 +10,18 @@ use crate::run::Output;
 
 const UNKNOWN_VARIABLE: Code = Code::new(2211, "02000");
 
+const UNBOUND: Constant = Constant { value: Value::Null, data_type: DataType::Null };
+
 impl Catalog for Reader<'_> {
     fn relation(&mut self, namespace: &Namespace, reference: &Reference) -> Result<Relation> {
-        if let Some(rows) = self.account.system_view(namespace, reference.name)? {
+        if let Some(rows) = self.account.system_view(self.session.owner, namespace, reference.name)? {
             return Ok(Relation::Source(self.add_rows(&reference.name.join("."), rows)));
         }
         let id = self.account.catalog.find_any(self.session.owner, namespace, ObjectKind::Table, reference.name)?;
         self.effects.references.push(Referenced {
             id,
             span: reference.span,
+            parts_left_out: 3 - reference.name.len(),
             through_view: reference.view.is_some(),
             behind_boundary: reference.behind_boundary,
             time_travel: reference.version.is_some(),
@@ -68,17 +71,18 @@ impl Catalog for Reader<'_> {
     }
 
     fn sequence(&mut self, namespace: &Namespace, name: &[String]) -> Result<usize> {
-        let id = self.account.catalog.find(namespace, ObjectKind::Sequence, name)?;
+        let id = self.account.catalog.find_for(self.session.owner, namespace, ObjectKind::Sequence, name)?;
         Ok(self.add_external(External::NextValue(id)))
     }
 
     fn variable(&mut self, variable: &Variable) -> Result<Constant> {
         match variable {
-            _ if self.inspecting => Ok(Constant { value: Value::Null, data_type: DataType::Null }),
+            _ if self.inspecting => Ok(UNBOUND),
             Variable::Session(name) => (self.session.variables.get(name).cloned())
                 .ok_or_else(|| Error::coded(UNKNOWN_VARIABLE, format!("Session variable '${name}' does not exist"))),
             Variable::Script(name) => self
                 .script_variable(std::slice::from_ref(name))
+                .or_else(|| (self.describing && name.parse::<u32>().is_ok()).then_some(UNBOUND))
                 .ok_or_else(|| Error::snowflake(format!("Bind variable :{name} not set."))),
         }
     }
@@ -98,7 +102,7 @@ impl Catalog for Reader<'_> {
 
 impl Reader<'_> {
     fn table(&mut self, id: ObjectId, reference: &Reference) -> Result<Source> {
-        if !self.defining {
+        if !self.defining && !self.describing {
             self.account.check_initialized(id)?;
         }
         let table = &self.account.tables[&id];

@@ -53,10 +53,11 @@ impl Reader<'_> {
         }
         let account = self.account;
         let passed: Vec<_> = arguments.iter().map(|argument| (None, argument.data_type)).collect();
-        let Some(id) = account.choose_routine(namespace, ObjectKind::Function, name, &passed)? else { return Ok(None) };
-        let reference =
-            Referenced { id, span: Span::default(), through_view: false, behind_boundary: false, time_travel: false };
-        self.effects.references.push(reference);
+        let Some(id) = account.choose_routine(self.session.owner, namespace, ObjectKind::Function, name, &passed)?
+        else {
+            return Ok(None);
+        };
+        self.effects.references.push(Referenced::new(id, Span::default()));
         let routine = &account.routines[&id];
         Ok(Some(match (&routine.body, &routine.returns) {
             (Body::SqlFunction(body), _) => planner::Routine::Sql(SqlFunction {

@@ -45,3 +45,10 @@ impl Routine {
         matches!(self.body, Body::Hosted)
     }
 }
+
+impl Returns {
+    /// Snowflake does not hold the text that a procedure returns to its declared length.
+    pub fn held_as(declared: DataType) -> DataType {
+        if matches!(declared, DataType::Varchar { .. }) { DataType::VARCHAR } else { declared }
+    }
+}

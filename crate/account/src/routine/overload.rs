@@ -8,6 +8,7 @@ use lagline_syntax::{self as syntax, Name, ObjectKind};
 use crate::Account;
 use crate::catalog::{Catalog, ObjectId, does_not_exist};
 use crate::read::Reader;
+use crate::run::RunId;
 
 const INVALID_ARGUMENT_TYPES: Code = Code::new(1044, "42P13");
 
@@ -32,7 +33,7 @@ impl Reader<'_> {
         let parts = resolve_name(name, self)?;
         self.account
             .catalog
-            .find_routine(self.namespace(), kind, &parts, types)
+            .find_routine(self.session.owner, self.namespace(), kind, &parts, types)
             .map_err(|error| error.at(place(name.span)))
     }
 }
@@ -40,6 +41,7 @@ impl Reader<'_> {
 impl Catalog {
     pub fn find_routine(
         &self,
+        viewer: RunId,
         namespace: &Namespace,
         kind: ObjectKind,
         name: &[String],
@@ -48,7 +50,7 @@ impl Catalog {
         let path = Catalog::qualify(namespace, kind, name)?;
         let mut wanted = self.place(kind, &path)?;
         wanted.signature = signature(types)?;
-        self.at(&wanted).ok_or_else(|| does_not_exist(kind, &path))
+        self.seen_at(viewer, &wanted).ok_or_else(|| does_not_exist(kind, &path))
     }
 }
 
@@ -56,13 +58,14 @@ impl Account {
     /// The overload that needs the least conversion. `None` if nothing has that name.
     pub(crate) fn choose_routine(
         &self,
+        viewer: RunId,
         namespace: &Namespace,
         kind: ObjectKind,
         name: &[String],
         passed: &[Passed],
     ) -> Result<Option<ObjectId>> {
         let place = Catalog::qualify(namespace, kind, name).and_then(|path| self.catalog.place(kind, &path));
-        let overloads: Vec<_> = place.iter().flat_map(|place| self.catalog.overloads(place)).collect();
+        let overloads: Vec<_> = place.iter().flat_map(|place| self.catalog.overloads(viewer, place)).collect();
         // With nothing to choose between, converting the arguments gives the more exact error.
         if overloads.len() <= 1 {
             return Ok(overloads.first().copied());

@@ -29,8 +29,9 @@ impl Account {
         })?;
         let names = call.arguments.iter().map(|argument| argument.name.as_ref().map(|name| name.text.as_str()));
         let passed: Vec<_> = names.zip(arguments.iter().map(|argument| argument.data_type)).collect();
-        let chosen =
-            self.choose_routine(&run.session.namespace, ObjectKind::Procedure, &name, &passed).map_err(at_name)?;
+        let chosen = self
+            .choose_routine(run.id, &run.session.namespace, ObjectKind::Procedure, &name, &passed)
+            .map_err(at_name)?;
         match (chosen, name.as_slice()) {
             (Some(id), _) => self.call_procedure(run, id, &passed, &arguments),
             (_, [name]) if name.starts_with("SYSTEM$") => self.system_procedure(run, name, &arguments).map_err(at_name),

@@ -1,9 +1,12 @@
 //! Whatever runs statements, as plain data with an explicit stack, so that runs can wait, interleave and be cancelled.
 
+mod bind;
 mod call;
+mod describe;
 mod output;
 mod script;
 mod session;
+mod sessions;
 mod statement;
 
 use std::rc::Rc;
@@ -11,14 +14,16 @@ use std::rc::Rc;
 use lagline_engine::{Error, Result, Span};
 use lagline_syntax::Statement;
 
+pub use bind::bound_values;
 pub use output::{Listing, Output, time};
 pub use script::{check_length, locate_all, statement_spans};
 pub use session::{LOCK_TIMEOUT, ROLE, SWITCHES, Session, USER};
+pub use sessions::Sessions;
 pub use statement::{Accessed, Started};
 
 use crate::Account;
 use crate::agenda::Event;
-use crate::api::{HandlerReply, NoticeKind};
+use crate::api::{HandlerReply, NoticeKind, StatementResult};
 use crate::catalog::ObjectId;
 use crate::ddl::PendingTable;
 use crate::dynamic::AwaitedRefresh;
@@ -27,20 +32,40 @@ use crate::scripting::{Interpreter, Invocation};
 use crate::table::{PendingWrite, Write};
 use crate::task::GraphRunId;
 
-/// The user's by default.
+/// The host numbers its own sessions. Those of tasks' runs come after them all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct RunId(pub u64);
+pub struct RunId(u64);
 
 impl RunId {
-    /// The user's worksheet. It lasts as long as the account, and is idle between actions.
+    /// The default session. It lasts as long as the account, and is idle between actions.
     pub const USER: RunId = RunId(0);
+    /// A reader that sees no temporary object.
     pub const NOBODY: RunId = RunId(u64::MAX);
+
+    pub fn of_host(number: u32) -> RunId {
+        RunId(number.into())
+    }
+
+    /// `serial` counts from 1.
+    pub fn of_task(serial: u64) -> RunId {
+        RunId(u64::from(u32::MAX) + serial)
+    }
+
+    pub fn host_number(self) -> Option<u32> {
+        self.0.try_into().ok()
+    }
+
+    pub fn is_hosts(self) -> bool {
+        self.host_number().is_some()
+    }
 }
 
 #[derive(Clone)]
 pub struct Run {
     pub id: RunId,
     pub session: Session,
+    /// The outcomes of its script's statements, until the host takes them.
+    pub results: Vec<StatementResult>,
     /// The notices of the statement under way.
     pub notes: Vec<Note>,
     /// The statements under way, outermost first. Each has a [`Frame::Statement`] on the stack.
@@ -118,6 +143,7 @@ impl Run {
         Run {
             id,
             session,
+            results: Vec::new(),
             notes: Vec::new(),
             statements: Vec::new(),
             is_aborting: false,
@@ -162,11 +188,9 @@ impl Account {
 
     /// Lends out a run, so that it and the account can both be changed. A task's run that has ended is let go.
     pub(crate) fn with_run<T>(&mut self, id: RunId, act: impl FnOnce(&mut Account, &mut Run) -> T) -> Option<T> {
-        let mut run = self.runs.remove(&id)?;
+        let mut run = self.sessions.take(id)?;
         let result = act(self, &mut run);
-        if id == RunId::USER || !run.is_idle() {
-            self.runs.insert(id, run);
-        }
+        self.sessions.put(run);
         Some(result)
     }
 
@@ -215,7 +239,10 @@ impl Account {
 
     fn resume(&mut self, run: &mut Run, outcome: Outcome) -> Result<Flow> {
         match run.frames.pop() {
-            Some(Frame::Script(script)) => Ok(self.continue_script(run, script, outcome)),
+            Some(Frame::Script(script)) => {
+                self.restart_count_for(run.id);
+                Ok(self.continue_script(run, script, outcome))
+            }
             Some(Frame::Statement) => self.end_statement(run, outcome),
             Some(Frame::Chain(chain)) => chain.resume(run, outcome),
             Some(Frame::Sleep(output)) => outcome.map(|_| Flow::Done(output)),

@@ -1,4 +1,4 @@
-//! The user's script: runs its statements in turn, and reports each with its place in the text.
+//! The host's script: runs its statements in turn, and reports each with its place in the text.
 
 use std::rc::Rc;
 
@@ -6,10 +6,10 @@ use lagline_engine::{Error, Result, Span};
 use lagline_planner::{place, syntax_error};
 use lagline_syntax::{Parsed, parse_script};
 
-use super::{Flow, Frame, Outcome, Output, Run, RunId};
+use super::{Flow, Frame, Outcome, Output, Run, RunId, bound_values};
 use crate::Account;
-use crate::api::{ErrorInfo, Notice, StatementResult, StatementSummary, TextSpan};
-use crate::pace::Pace;
+use crate::account::Goal;
+use crate::api::{Bind, ErrorInfo, Notice, StatementResult, StatementSummary, TextSpan};
 
 /// A script is parsed whole, and its trees take many times the room of its text.
 const MAX_SCRIPT_BYTES: usize = 16 << 20;
@@ -49,21 +49,38 @@ pub fn check_length(sql: &str) -> Result<()> {
 }
 
 impl Account {
-    pub(crate) fn start_script(&mut self, sql: String, continue_on_error: bool) -> Result<()> {
+    pub(crate) fn start_script(
+        &mut self,
+        id: RunId,
+        sql: String,
+        continue_on_error: bool,
+        binds: &[Bind],
+    ) -> Result<()> {
         check_length(&sql)?;
         let statements = parse_script(&sql).into_iter();
+        if statements.len() > 1 && !binds.is_empty() {
+            return Err(Error::usage(format!(
+                "Values can be bound to one statement, but this has {}.",
+                statements.len()
+            )));
+        }
         let script = Script { statements, continue_on_error, ..Script::without_statements(sql) };
-        self.with_run(RunId::USER, |account, run| {
+        let started = self.with_run(id, |account, run| {
+            run.session.locals.bind(bound_values(binds, &run.session.settings)?);
+            if id != RunId::USER {
+                run.results.clear();
+            }
             let flow = account.continue_script(run, script, Ok(None));
             account.follow(run, Ok(flow));
+            Ok(())
         });
-        Ok(())
+        started.unwrap_or(Ok(()))
     }
 
     /// Runs something that the host asks for without SQL, and reports it as a statement.
     pub(crate) fn start_unwritten(&mut self, start: impl FnOnce(&mut Account, &mut Run) -> Result<Flow>) -> Result<()> {
-        self.check_idle()?;
-        self.pace = Pace::new(self.now);
+        self.begin_action()?;
+        self.goal = Some(Goal::Script(RunId::USER));
         self.with_run(RunId::USER, |account, run| {
             run.frames.push(Frame::Script(Script::without_statements(String::new())));
             let flow = start(account, run);
@@ -78,9 +95,11 @@ impl Account {
             if let Some(outcome) = outcome.transpose() {
                 self.report_statement(run, &mut script, outcome);
             }
-            let Some(parsed) = script.statements.next().filter(|_| !stop) else { return Flow::Done(Output::default()) };
+            let Some(parsed) = script.statements.next().filter(|_| !stop) else {
+                run.session.locals = Default::default();
+                return Flow::Done(Output::default());
+            };
             script.current = place(parsed.span);
-            self.pace = Pace::new(self.now);
             match parsed.statement {
                 Ok(statement) => return Flow::Call(Frame::Script(script), statement),
                 Err(error) => outcome = Err(syntax_error(error)),
@@ -105,7 +124,7 @@ impl Account {
             notices: notices.collect(),
             error,
         };
-        self.journal.results.push(StatementResult { summary, batch, settings: run.session.settings.clone() });
+        run.results.push(StatementResult { summary, batch, settings: run.session.settings.clone() });
     }
 }
 

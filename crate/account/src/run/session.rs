@@ -9,6 +9,7 @@ use lagline_syntax::{Expression, Identifier, Property, Sourced, ast};
 
 use super::{Output, Run, RunId};
 use crate::Account;
+use crate::catalog::ObjectId;
 use crate::duration::SECOND;
 use crate::journal::QueryId;
 use crate::routine::Answer;
@@ -66,6 +67,8 @@ pub struct Session {
     /// The outputs of the `->>` chain under way.
     pub chained: Vec<Output>,
     pub scopes: Scopes,
+    /// The temporary objects that it has made, which end with it.
+    pub temporaries: Vec<ObjectId>,
     /// In a task's run.
     pub task: Option<Box<TaskSession>>,
     /// The latest statements, oldest first. One that failed has no output.

@@ -7,7 +7,7 @@ use lagline_engine::{Error, Result, Span};
 use lagline_planner::{place, plan_query};
 use lagline_syntax::{Identifier, Query, Statement, StatementKind};
 
-use super::{Flow, Frame, Listing, Note, Outcome, Output, Run, RunId};
+use super::{Flow, Frame, Listing, Note, Outcome, Output, Run};
 use crate::Account;
 use crate::catalog::ObjectId;
 use crate::ingest::LoadEffect;
@@ -116,8 +116,8 @@ impl Account {
 
             StatementKind::Query(query) => self.query(run, query),
             StatementKind::Explain { format, statement } => self.explain(run, format.as_ref(), statement),
-            StatementKind::Show(show) => self.show(run, show),
-            StatementKind::Describe(describe) => self.describe(run, describe),
+            StatementKind::Show(show) => self.read(run, |reader| reader.show(show)),
+            StatementKind::Describe(describe) => self.read(run, |reader| reader.describe(describe)),
             StatementKind::Use { .. } | StatementKind::Set { .. } | StatementKind::Unset(_)
                 if run.session.has_owner_rights =>
             {
@@ -157,17 +157,11 @@ impl Account {
             Ok(output) => {
                 let output = output.unwrap_or_default();
                 let Started { id, start, accessed, statement, .. } = started;
-                if run.id == RunId::USER && matches!(statement.kind, StatementKind::Merge(_)) {
+                if run.id.is_hosts() && matches!(statement.kind, StatementKind::Merge(_)) {
                     self.journal.keep_merge(statement, &run.session.namespace);
                 }
                 self.observe_task(run, &accessed);
-                self.journal.log(LoggedStatement {
-                    id,
-                    start,
-                    end: self.now,
-                    by_user: run.id == RunId::USER,
-                    accessed,
-                });
+                self.journal.log(LoggedStatement { id, start, end: self.now, by_user: run.id.is_hosts(), accessed });
                 run.session.remember(id, Some(output.clone()));
                 Ok(Flow::Done(output))
             }

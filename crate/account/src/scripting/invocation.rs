@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use lagline_engine::functions::CastKind;
-use lagline_engine::{Batch, Column, DataType, Error, Field, Result, Value};
+use lagline_engine::{Batch, Column, Error, Field, Result, Value};
 use lagline_planner::{Constant, Namespace, Parameter};
 use lagline_syntax::{Block, Expression, Source, Statement, StatementKind};
 
@@ -211,8 +211,7 @@ fn declared_result(run: &Run, name: &str, returns: Returns, output: Output) -> R
     let is_value = matches!(output.fields.as_slice(), [only] if only.name == RETURNED);
     match (returns, row_of(&output, 0).next().filter(|_| is_value)) {
         (Returns::Value(declared), Some(value)) => {
-            // Snowflake does not hold returned text to the declared length.
-            let data_type = if matches!(declared, DataType::Varchar { .. }) { DataType::VARCHAR } else { declared };
+            let data_type = Returns::held_as(declared);
             Output::cell(name, data_type, &convert(value, data_type)?)
         }
         (Returns::Table(fields), None) if fields.is_empty() => Ok(output.clone()),

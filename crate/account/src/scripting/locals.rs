@@ -55,7 +55,7 @@ impl Locals {
     }
 
     /// The values of `?`, which are named by their numbers.
-    pub(super) fn bind(&mut self, values: Vec<Constant>) {
+    pub fn bind(&mut self, values: Vec<Constant>) {
         (1_u32..).zip(values).for_each(|(number, value)| self.declare(&number.to_string(), Slot::Value(value)));
     }
 

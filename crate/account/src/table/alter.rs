@@ -114,9 +114,9 @@ impl Account {
 
     /// What other sessions have written, and not yet committed, takes the table's new columns too.
     fn reshape_uncommitted_rows(&mut self, run: &mut Run, id: ObjectId, table: &Table) -> Result<()> {
-        let mut others = self.runs.clone();
+        let mut others = self.sessions.clone();
         self.read(run, |reader| {
-            for other in others.values_mut() {
+            for other in others.iter_mut() {
                 for write in other.pending_writes().iter_mut().filter(|write| write.table == id) {
                     reader.reshape_write(write, table)?;
                 }
@@ -124,7 +124,7 @@ impl Account {
             }
             Ok(())
         })?;
-        self.runs = others;
+        self.sessions = others;
         Ok(())
     }
 

@@ -18,6 +18,11 @@ use crate::run::{Flow, Output, Run};
 const READ_ONLY: Code = Code::new(2706, "23001");
 pub const DUPLICATE_ROW: Code = Code::new(100_090, "42P18");
 
+// The columns that DML answers with.
+pub const INSERT_COUNT: &str = "number of rows inserted";
+pub const UPDATE_COUNTS: [&str; 2] = ["number of rows updated", "number of multi-joined rows updated"];
+pub const DELETE_COUNT: &str = "number of rows deleted";
+
 impl Account {
     pub(crate) fn insert(&mut self, run: &mut Run, insert: &Insert) -> Result<Flow> {
         let (id, rows) = self.read(run, |reader| {
@@ -25,7 +30,7 @@ impl Account {
             let plan = plan_insert(insert, &target, reader.namespace(), reader)?;
             Ok((id, reader.run_plan(&plan)?))
         })?;
-        let output = Output::counts(&[("number of rows inserted", rows.rows)])?;
+        let output = Output::counts(&[(INSERT_COUNT, rows.rows)])?;
         let write = self.insertion_by(run, id, rows, insert.overwrite)?;
         self.begin_write(run, vec![write], output)
     }
@@ -75,7 +80,7 @@ impl Account {
         for (&column, values) in assigned.iter().zip(&matches.columns[1..]) {
             inserted.columns[column] = values.take(&rows)?;
         }
-        let counts = [("number of rows updated", ids.len()), ("number of multi-joined rows updated", repeated)];
+        let counts = [(UPDATE_COUNTS[0], ids.len()), (UPDATE_COUNTS[1], repeated)];
         let write = (!ids.is_empty()).then_some(Write { table: id, deleted: ids, inserted });
         self.begin_write(run, Vec::from_iter(write), Output::counts(&counts)?)
     }
@@ -87,7 +92,7 @@ impl Account {
             Ok((id, reader.run_plan(&plan)?))
         })?;
         let ids = Matched::in_column(&matches.columns[0]).ids;
-        let output = Output::counts(&[("number of rows deleted", ids.len())])?;
+        let output = Output::counts(&[(DELETE_COUNT, ids.len())])?;
         self.begin_write(run, Vec::from_iter(self.deletion(id, ids)), output)
     }
 

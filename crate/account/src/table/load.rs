@@ -3,6 +3,7 @@
 use lagline_engine::functions::{CastKind, case, cast};
 use lagline_engine::{Batch, Code, Column, DataType, Error, Expr, Field, Result, Value};
 
+use super::INSERT_COUNT;
 use super::write::failed_on_column;
 use crate::Account;
 use crate::api::InputColumn;
@@ -22,7 +23,7 @@ impl Account {
         self.start_unwritten(|account, run| {
             let batch = account.read(run, |reader| reader.whole_rows(id, &columns, rows))?;
             let write = account.insertion(id, batch)?;
-            account.begin_write(run, vec![write], Output::counts(&[("number of rows inserted", rows)])?)
+            account.begin_write(run, vec![write], Output::counts(&[(INSERT_COUNT, rows)])?)
         })
     }
 }

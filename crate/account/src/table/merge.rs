@@ -7,7 +7,7 @@ use lagline_planner::plan_merge;
 use lagline_syntax::{Merge, MergeAction, Source};
 
 use super::Write;
-use super::dml::DUPLICATE_ROW;
+use super::dml::{DELETE_COUNT, DUPLICATE_ROW, INSERT_COUNT, UPDATE_COUNTS};
 use crate::Account;
 use crate::catalog::ObjectId;
 use crate::run::{Flow, Output, Run};
@@ -45,13 +45,12 @@ impl Account {
         updated.ids = Some(updates().map(|it| it.target).collect());
         let added = self.insertion(id, new_rows.take(&unmatched)?)?.inserted;
 
-        let counts = [
-            (Effect::Insert, "number of rows inserted", added.rows),
-            (Effect::Update, "number of rows updated", updated.rows),
-            (Effect::Delete, "number of rows deleted", matches.len() - updated.rows),
-        ];
-        let counts = counts.into_iter().filter(|(effect, ..)| effects.contains(effect));
-        let output = Output::counts(&Vec::from_iter(counts.map(|(_, name, count)| (name, count))))?;
+        let count = |effect: Effect| match effect {
+            Effect::Insert => added.rows,
+            Effect::Update => updated.rows,
+            Effect::Delete => matches.len() - updated.rows,
+        };
+        let output = Output::counts(&Vec::from_iter(Effect::counted(merge).map(|it| (it.column(), count(it)))))?;
         let inserted = Batch::concat(self.tables[&id].storage.types(), &[&updated, &added])?;
         let write = Write { table: id, deleted: matches.iter().map(|it| it.target).collect(), inserted };
         self.begin_write(run, vec![write], output)
@@ -73,7 +72,24 @@ impl Account {
     }
 }
 
+/// The columns that a MERGE answers with.
+pub fn merge_counts(merge: &Merge) -> Vec<&'static str> {
+    Effect::counted(merge).map(Effect::column).collect()
+}
+
 impl Effect {
+    fn counted(merge: &Merge) -> impl Iterator<Item = Effect> {
+        let is_used = |effect: &Effect| merge.clauses.iter().any(|clause| Effect::of(&clause.action) == *effect);
+        [Effect::Insert, Effect::Update, Effect::Delete].into_iter().filter(is_used)
+    }
+
+    fn column(self) -> &'static str {
+        match self {
+            Effect::Insert => INSERT_COUNT,
+            Effect::Update => UPDATE_COUNTS[0],
+            Effect::Delete => DELETE_COUNT,
+        }
+    }
     fn of(action: &MergeAction) -> Effect {
         match action {
             MergeAction::Insert { .. } | MergeAction::InsertAllByName => Effect::Insert,

@@ -16,8 +16,9 @@ use lagline_storage::Version;
 use lagline_syntax::{Expression, Identifier};
 
 pub use create::{RULES, SHARED_RULES, query_fields};
-pub use dml::DUPLICATE_ROW;
+pub use dml::{DELETE_COUNT, DUPLICATE_ROW, INSERT_COUNT, UPDATE_COUNTS};
 pub use load::position_of;
+pub use merge::merge_counts;
 pub use write::{PendingWrite, Write, failed_on_column};
 
 use crate::catalog::{ObjectId, quote};

@@ -35,7 +35,7 @@ pub enum Waiting {
 impl Account {
     pub(crate) fn task_waits_for(&self, id: ObjectId) -> Option<Waiting> {
         let is_own = |run: &&Run| run.session.task.as_ref().is_some_and(|task| task.id == id);
-        let lock = self.runs.values().filter(is_own).find_map(|run| self.locks.awaited_by(run.id));
+        let lock = self.sessions.iter().filter(is_own).find_map(|run| self.locks.awaited_by(run.id));
         let queue = || self.warehouses.iter().find(|(_, it)| it.queue.iter().any(|lease| lease.consumer == id));
         lock.map(Waiting::Lock).or_else(|| queue().map(|(&warehouse, _)| Waiting::Warehouse(warehouse)))
     }

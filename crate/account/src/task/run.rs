@@ -25,8 +25,7 @@ const TIMED_OUT: Code = Code::new(630, "57014");
 #[derive(Clone)]
 pub struct TaskSession {
     pub id: ObjectId,
-    /// The temporary objects that it made, which end with it.
-    pub temporaries: Vec<ObjectId>,
+
     pub trail: Trail,
     pub definition: Rc<Definition>,
     pub(super) attempt: Attempt,
@@ -73,7 +72,7 @@ impl Account {
         session.warehouse = record.definition.warehouse().map(String::from);
         session.task = Some(Box::new(TaskSession {
             id,
-            temporaries: Vec::new(),
+
             trail: Trail::default(),
             definition: record.definition.clone(),
             attempt: record.attempt.clone(),
@@ -104,12 +103,11 @@ impl Account {
             task.fault = mishap.error.map(|error| (error, false));
             task.compute.delay = mishap.delay;
         }
-        self.runs_started += 1;
-        let mut run = Run::new(RunId(self.runs_started), session);
+        let mut run = Run::new(self.sessions.next_task_id(), session);
         self.wake(run.id, self.now + self.assumptions.task_start_ms as i64);
-        self.follow(&mut run, Ok(Flow::Wait(Frame::Task(graph_id))));
+        run.push(Frame::Task(graph_id));
         self.edit_member(graph_id, id, |member| (member.record, member.run) = (Some(record), Some(run.id)));
-        self.runs.insert(run.id, run);
+        self.sessions.put(run);
     }
 
     /// The bottom frame of a task's run: woken, it calls the body; given the body's outcome, it ends the run.
@@ -127,7 +125,7 @@ impl Account {
         };
         if let (Ok(output), delay @ 1..) = (&outcome, std::mem::take(&mut task.compute.delay)) {
             // No statement took the injected delay, so the run ends with it.
-            self.follow(run, Ok(Flow::Wait(Frame::Task(graph_id))));
+            run.push(Frame::Task(graph_id));
             return Ok(self.sleep(run, now + delay, output.clone()));
         }
         self.end_task_run(run, graph_id, outcome.err());
@@ -138,7 +136,7 @@ impl Account {
         self.agenda.cancel(Event::StopTask(run.id));
         self.roll_back(run);
         let Some(task) = run.session.task.take() else { return };
-        task.temporaries.iter().for_each(|&id| self.discard_temporary(id));
+        self.drop_temporaries(&mut run.session);
         self.edit_task(task.id, |it| it.heaviest_work = Some(task.compute.heaviest_work));
 
         let graph = &self.graph_runs[&graph_id];
@@ -152,12 +150,6 @@ impl Account {
         let record = Record { return_value: task.return_value, ..record.ended(self.now, state, error) };
         self.end_member(graph_id, task.id, record);
         self.advance_graph_run(graph_id);
-    }
-
-    fn discard_temporary(&mut self, id: ObjectId) {
-        if self.catalog.exists(id) {
-            self.catalog.drop(id, self.now);
-        }
     }
 
     /// An injected failure strikes at the run's first commit, when the work is done and there is most to lose.

@@ -9,13 +9,13 @@ use std::collections::BTreeMap;
 use lagline_engine::{Error, Result};
 
 pub use attempt::{Claims, writes};
-pub use lock::Locks;
+pub use lock::{Locks, OpenTransaction};
 use uncommitted::Uncommitted;
 
 use crate::Account;
 use crate::catalog::ObjectId;
 use crate::ingest::LoadEffect;
-use crate::run::{Flow, Frame, Listing, Output, Run, Session, USER};
+use crate::run::{Flow, Frame, Listing, Output, Run, USER};
 use crate::stream::{Offsets, Versions};
 use crate::table::Write;
 
@@ -37,7 +37,7 @@ pub struct Scopes {
 struct Transaction {
     id: TransactionId,
     depth: usize,
-    start: i64,
+
     /// The tables under streams when it began. Its reads of streams end here, which makes them repeatable.
     horizon: Versions,
     writes: BTreeMap<ObjectId, Uncommitted>,
@@ -109,12 +109,11 @@ impl Account {
         if scopes.open.last().is_some_and(|transaction| transaction.depth == scopes.depth) {
             return;
         }
-        self.transactions_begun += 1;
+        let id = self.locks.begin_transaction(OpenTransaction { start: self.now, depth: scopes.depth });
         let tracked = self.streams.values().flat_map(|stream| stream.offset.keys());
         scopes.open.push(Transaction {
-            id: self.transactions_begun,
+            id,
             depth: scopes.depth,
-            start: self.now,
             horizon: tracked.filter_map(|id| Some((*id, self.tables.get(id)?.storage.version()))).collect(),
             writes: BTreeMap::new(),
             consumed: Offsets::new(),
@@ -219,16 +218,13 @@ impl Account {
         }
     }
 
-    pub(crate) fn show_transactions(&self, session: &Session) -> Result<Output> {
-        let sessions = self.runs.values().map(|run| &run.session).chain([session]);
-        let mut open: Vec<_> = sessions.flat_map(|session| &session.scopes.open).collect();
-        open.sort_by_key(|transaction| transaction.id);
-        Listing::of(open)
-            .number("id", |it| it.id as i64)
+    pub(crate) fn show_transactions(&self) -> Result<Output> {
+        Listing::of(self.locks.open_transactions())
+            .number("id", |&(id, _)| id as i64)
             .text("user", |_| USER)
-            .time("started_on", |it| it.start)
+            .time("started_on", |(_, it)| it.start)
             .text("state", |_| "running")
-            .number("scope", |it| it.depth)
+            .number("scope", |(_, it)| it.depth)
             .finish()
     }
 }

@@ -28,14 +28,14 @@ impl Simulator {
             match self.0.step(1000) {
                 Progress::Running => {}
                 Progress::Asking => self.0.reply(HandlerReply::Missing).unwrap(),
-                Progress::Done => return,
+                Progress::Done | Progress::Blocked => return,
             }
         }
     }
 
     /// Goes on after a failure.
     pub fn execute(&mut self, sql: &str) -> Vec<StatementResult> {
-        self.act(Action::Execute { sql: sql.into(), continue_on_error: true });
+        self.act(Action::execute(sql, true));
         self.0.take_results()
     }
 

@@ -4,12 +4,15 @@ use std::rc::Rc;
 
 use super::Grammar;
 use crate::error::Result;
-use crate::{Directive, Parsed, Source, Span, Statement, StatementKind};
+use crate::{Directive, Parsed, Source, Span, Statement, StatementKind, SyntaxError, SyntaxErrorKind};
 
 /// `lines` are the directive's text without the comment marks.
 pub fn parse(script: &Rc<str>, lines: &[Span]) -> Parsed {
     let mut grammar = Grammar::new(script.clone(), lines);
-    let directive = grammar.finish(Grammar::directive);
+    let directive = grammar.finish(Grammar::directive).map_err(|error| match error.kind {
+        SyntaxErrorKind::Snowflake => SyntaxError { kind: SyntaxErrorKind::Usage, ..error },
+        _ => error,
+    });
     grammar.position = grammar.tokens.count();
     let words = grammar.span_from(0);
     let span = Span::new(script[..words.start].rfind("--").unwrap_or(words.start), words.end);
