@@ -25,9 +25,13 @@ const FEED_NUMBERS = ["initialRows", "updates", "deletes", "burst"] as const;
 const FEED_DURATIONS = ["delay", "batch", "burstEvery", "burstLength"] as const;
 const FEED_OPTIONS = ["rate", ...FEED_NUMBERS, ...FEED_DURATIONS, "quietHours", "set"] as const;
 
-export function execute(sql: string, { onError = "throw" }: ExecuteOptions): Command {
+export function execute(sql: string, options: ExecuteOptions): Command {
+  return { execute: script(sql, options) };
+}
+
+export function script(sql: string, { onError = "throw" }: ExecuteOptions): { sql: string; continueOnError: boolean } {
   const continueOnError = checkChoice("onError", onError, ["throw", "continue"]) === "continue";
-  return { execute: { sql: checkText("sql", sql), continueOnError } };
+  return { sql: checkText("sql", sql), continueOnError };
 }
 
 export function insert(table: string, rows: InsertRows): Command {

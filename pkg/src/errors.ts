@@ -9,7 +9,7 @@ export class SqlError extends Error {
   override readonly name = "SqlError";
   /**
    * `snowflake`: Snowflake refuses this too. `unsupported`: valid there, not simulated here. `limit`: past a bound on
-   * size, depth or work. `internal`: a fault in Lagline.
+   * size, depth or work. `usage`: a mistake in a directive or an option of Lagline's own. `internal`: a fault in Lagline.
    */
   readonly kind: ErrorKind;
   /** Snowflake's six digits, where they are known. */

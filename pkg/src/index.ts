@@ -7,6 +7,7 @@ export { readText } from "./files/text.js";
 export type * from "./options.js";
 export type { Result } from "./result.js";
 export { createSimulator, type Simulator } from "./simulator.js";
+export type { SqlSession } from "./sql-session.js";
 export type * from "./data.js";
 export type * from "./verdict/types.js";
 export { check, compare, sweep } from "./whatif/index.js";

@@ -141,6 +141,11 @@ export interface FeedOptions {
 }
 
 /** A check finds an error for each of these that is exceeded. */
+export interface StatementOptions extends ExecuteOptions {
+  /** The values of a single statement's `?` or `:1` places. They are never read as SQL. */
+  binds?: readonly unknown[];
+}
+
 export interface Budgets {
   /** The most that any table may fall behind its sources. */
   maxLag?: Duration;

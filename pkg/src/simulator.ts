@@ -34,6 +34,7 @@ import { ALL_ROWS, query, run } from "./script.js";
 import type { Command } from "./session/log.js";
 import { finish } from "./session/machine.js";
 import { Session } from "./session/session.js";
+import { SqlSession } from "./sql-session.js";
 import { gapsAsFindings, judge } from "./verdict/check.js";
 import { Observation } from "./verdict/observation.js";
 import type { Check, Finding } from "./verdict/types.js";
@@ -100,8 +101,22 @@ export class Simulator {
   /** Runs a script, and returns the last statement's rows. */
   query<T = Row>(sql: string): T[] {
     // Other clients take bind values here.
-    if (arguments.length > 1) throw new TypeError("query takes no bind values. Use SET and $name, or insert().");
+    if (arguments.length > 1) throw new TypeError("query takes no bind values. Use session().query(sql, binds).");
     return finish(query<T>(this.#session, sql));
+  }
+
+  /** Opens another session beside the one that `execute` uses. With an id, it gives one that is open already. */
+  session(id?: number): SqlSession {
+    const number =
+      id === undefined ? Math.max(...this.sessions().map(({ session }) => session)) + 1 : checkWhole("id", id, 1);
+    if (id === undefined) this.#perform({ openSession: { session: number } });
+    else this.#session.look((engine) => engine.sessionStatus(number));
+    return new SqlSession(() => this.#session, number);
+  }
+
+  /** The open sessions. That of `execute` is number 0. */
+  sessions(): wire.SessionStatus[] {
+    return this.#session.look((engine) => engine.sessions());
   }
 
   /** Inserts all the rows, or none. A key that is missing or undefined takes the column's default. */

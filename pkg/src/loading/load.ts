@@ -75,7 +75,7 @@ export function lackingError(lacking: TemplateVariable[]): SqlError {
       ? `The template variables ${names} have no values.`
       : `The template variable ${name} has no value.`;
   const hint = `Write a line "-- @var ${name} = VALUE" in the script, or pass --var ${name}=VALUE or the option variables.`;
-  return new SqlError({ kind: "snowflake", message, hint, span, file });
+  return new SqlError({ kind: "usage", message, hint, span, file });
 }
 
 /** The result, with its places in the user's own text, and with what loading has to say about it. */

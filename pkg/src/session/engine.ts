@@ -34,7 +34,7 @@ export interface Engine {
   handlerRequest(): HandlerRequest;
   reply(reply: wire.HandlerReply): wire.Progress;
   scriptOffset(): number;
-  takeResults(maxRows: number, withText: boolean): ResultData[];
+  takeResults(maxRows: number, withText: boolean, session: number | undefined): ResultData[];
   takeActivity(): wire.Activity;
   discard(): void;
 
@@ -43,6 +43,9 @@ export interface Engine {
   forget(id: number): void;
 
   now(): number;
+  sessions(): wire.SessionStatus[];
+  sessionStatus(session: number): wire.SessionStatus;
+  describe(session: number, sql: string, binds: wire.Bind[]): wire.Description;
   graph(): wire.Graph;
   catalog(): wire.CatalogEntry[];
   details(idOrName: string): wire.NodeDetails;

@@ -4,7 +4,13 @@ import type { AccountOptions, Action, HandlerReply } from "../wire.js";
 import type { Insert } from "./engine.js";
 
 /** Anything that changes the account, but for the passing of time. */
-export type Command = Exclude<Action, { advance: unknown }> | { insert: Insert };
+export type Command = Exclude<Action, { advance: unknown }> | { insert: Insert } | { poll: number };
+
+/** The session whose results an action takes. */
+export function answeringSession(action: Entry["action"]): number | undefined {
+  if ("poll" in action) return action.poll;
+  return "execute" in action ? action.execute.session : undefined;
+}
 
 /**
  * An advance is an entry only if a handler replied during it. Otherwise time passes from one entry to the next, so any

@@ -4,7 +4,7 @@ import { NOWHERE } from "../errors.js";
 import { Checkpoints } from "./checkpoints.js";
 import { failuresIn, type Outcome, type Replayed } from "./drift.js";
 import { type Engine, type HandlerRequest, type Instance, isRefusal } from "./engine.js";
-import { type Entry, MAX_LOG_BYTES, timed, type TimedEntry } from "./log.js";
+import { answeringSession, type Entry, MAX_LOG_BYTES, timed, type TimedEntry } from "./log.js";
 import type { HandlerReply } from "../wire.js";
 
 /** Work that pauses now and then, so that a worker can hear messages. */
@@ -72,7 +72,8 @@ export class Machine {
     const replies = new Replies(answer);
     const at = this.engine.now();
     if ("insert" in action) this.engine.startInsert(action.insert);
-    else this.engine.start(action);
+    // A poll only takes results.
+    else if (!("poll" in action)) this.engine.start(action);
     const steps = yield* this.#steps(shouldStop, replies);
     yield* this.#settle(replies);
     return { at, action, steps, replies: replies.toLog };
@@ -153,7 +154,7 @@ export class Machine {
       const recorded: Answer = (_, index) => saved.replies?.[index] ?? "missing";
       const entry = yield* this.run(saved.action, (steps) => steps === saved.steps || shouldStop(steps), recorded);
       const outcomes = this.engine
-        .takeResults(0, false)
+        .takeResults(0, false, answeringSession(saved.action))
         .map(({ summary }) => ({ ...summary, sql: summary.sql || label }));
       this.engine.discard();
       return { entry, outcomes };
@@ -197,7 +198,7 @@ export class Machine {
         atPause?.();
         yield;
       }
-      if (progress === "done") return undefined;
+      if (progress === "done" || progress === "blocked") return undefined;
     }
   }
 }

@@ -7,7 +7,7 @@ import type { AccountOptions, ErrorInfo } from "../wire.js";
 import { describeDrift, type Replayed } from "./drift.js";
 import { type Engine, instantiate, instantiateNow, isRefusal, type ResultData } from "./engine.js";
 import { Handlers } from "./handlers.js";
-import { type Command, type History, MAX_LOG_BYTES, type TimedEntry } from "./log.js";
+import { answeringSession, type Command, type History, MAX_LOG_BYTES, type TimedEntry } from "./log.js";
 import { finish, Machine, never, type ShouldStop, type Work } from "./machine.js";
 import { damagedSave, type Save, writeSave } from "./save.js";
 
@@ -94,7 +94,7 @@ export class Session {
     const { answer } = this.handlers;
     return this.#change(function* (machine) {
       const entry = yield* machine.run(action, shouldStop, answer);
-      const results = machine.engine.takeResults(maxRows, withText);
+      const results = machine.engine.takeResults(maxRows, withText, answeringSession(action));
       machine.record(
         entry,
         results.map(({ summary }) => summary),
