@@ -53,11 +53,22 @@ export function ensureRustLinters() {
   run("rustup", ["component", "add", "rustfmt", "clippy"]);
 }
 
+function onPath(names) {
+  return process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+}
+
+/** Does nothing where that would need a password, or there is no apt. */
+function installFromDebian(name, cure) {
+  if (process.getuid?.() !== 0 || !output("apt-get", ["--version"])) return;
+  say(`Installing ${name}`);
+  run("apt-get", ["update", "-qq"], cure);
+  run("apt-get", ["install", "-qq", "-y", name], cure);
+}
+
 function findChromium() {
-  const names = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
   return [
     process.env.CHROMIUM,
-    ...process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name))),
+    ...onPath(["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]),
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
     "C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe",
@@ -67,11 +78,7 @@ function findChromium() {
 /** Leaves the browser's path in CHROMIUM, for the tests. */
 export async function ensureChromium() {
   const cure = "The browser tests need Chromium or Chrome. Install one, or set CHROMIUM to its path.";
-  if (!findChromium() && process.getuid?.() === 0 && output("apt-get", ["--version"])) {
-    say("Installing Chromium");
-    run("apt-get", ["update", "-qq"], cure);
-    run("apt-get", ["install", "-qq", "-y", "chromium"], cure);
-  }
+  if (!findChromium()) installFromDebian("chromium", cure);
   process.env.CHROMIUM = findChromium() ?? (await downloadChromium(cure));
 }
 
@@ -82,4 +89,20 @@ async function downloadChromium(cure) {
     run("playwright-core", ["install", "chromium"], cure);
   }
   return path;
+}
+
+function findFirefox() {
+  return [
+    process.env.FIREFOX,
+    ...onPath(["firefox-esr", "firefox"]),
+    "/Applications/Firefox.app/Contents/MacOS/firefox",
+    "C:\\Program Files\\Mozilla Firefox\\firefox.exe",
+  ].find((path) => path && existsSync(path));
+}
+
+/** Gives the browser's path. */
+export function ensureFirefox() {
+  const cure = "The release tests need Firefox. Install it, or set FIREFOX to its path.";
+  if (!findFirefox()) installFromDebian("firefox-esr", cure);
+  return findFirefox() ?? fail(cure);
 }

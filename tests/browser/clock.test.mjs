@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ORDERS, eventually, linkTo, rowsOf, usePlayground } from "./playground.mjs";
+import { createSimulator } from "lagline";
+import { ORDERS, eventually, linkTo, rowsOf, seen, usePlayground } from "./playground.mjs";
 
 const open = usePlayground();
 const orders = linkTo({ script: ORDERS, selected: "orders" });
@@ -90,4 +91,83 @@ test("the clock tells the time in the session's zone", async (t) => {
   assert.match(await app.clock(), /^09:00/);
   await app.run("alter session set timezone = 'Asia/Kolkata';");
   assert.match(await app.clock(), /^22:30/);
+});
+
+test("a time to rewind to can be typed, in the session's zone", async (t) => {
+  const app = await open(t, orders, { timezoneId: "Asia/Tokyo" });
+  const field = app.page.getByLabel("Time to rewind to");
+  await app.press("+1d");
+  for (const [typed, instant] of [
+    ["8:15", "2026-01-06T16:15Z"],
+    ["23:30:05", "2026-01-06T07:30:05Z"],
+    ["2026-01-05 10:00", "2026-01-05T18:00Z"],
+  ]) {
+    await app.timeline.getByTitle("Type a time").click();
+    await field.fill(typed);
+    await field.press("Enter");
+    await eventually(() => app.now(), Date.parse(instant));
+  }
+  await app.timeline.getByTitle("Type a time").click();
+  for (const typed of ["soon", "25:00", "2027-01-01 00:00"]) {
+    await field.fill(typed);
+    await field.press("Enter");
+    assert.match(await field.evaluate((input) => input.validationMessage), /from 2026-01-05 09:00:00 to 2026-01-06/);
+  }
+});
+
+test("rewinding fully left and going on keeps the pipeline, even if the script waits", async (t) => {
+  const sim = await createSimulator();
+  sim.execute(ORDERS);
+  sim.advance("1 hour");
+  for (const work of [
+    { script: ORDERS },
+    { script: `call system$wait(5);\n${ORDERS}` },
+    { script: ORDERS, simulation: sim.save() },
+  ]) {
+    const app = await open(t, linkTo({ ...work, selected: "totals" }));
+    await app.press("+1h");
+    await app.rewind("min");
+    await app.press("Play");
+    await eventually(async () => (await app.clock()) > "09:00:20", true);
+    await app.press("Pause");
+    await app.reload();
+    await eventually(() => app.rows(), ["jam | 4.00", "tea | 3.50"]);
+  }
+});
+
+test("a restart keeps a lesson's head start, after a reload too", async (t) => {
+  const app = await open(t, "#stale-stream");
+  const now = await app.now();
+  await app.press("+1d");
+  await app.reload();
+  await app.press("Restart and run all");
+  assert.equal(await app.now(), now);
+  await app.press("Run step 1");
+  await eventually(() => rowsOf(app.results), ["false | 4"]);
+});
+
+test("a dragged timeline does not carry into a restart or the next lesson, but the panes' sizes do", async (t) => {
+  const app = await open(t, "#idle-warehouse");
+  await app.page.getByLabel("Resize the timeline").press("ArrowUp");
+  const box = await app.timeline.boundingBox();
+  for (const leave of [() => app.press("Restart and run all"), () => app.choose("stale-stream")]) {
+    await app.page.mouse.move(box.x + 400, box.y + 120);
+    await app.page.mouse.down();
+    await app.page.mouse.move(box.x + 800, box.y + 120, { steps: 3 });
+    await app.page.mouse.up();
+    await seen(app.button("Back to now"));
+    await leave();
+    await app.button("Back to now").waitFor({ state: "detached" });
+  }
+  assert.deepEqual(await app.timeline.boundingBox(), box);
+});
+
+test("a refused assumption says why, beside its field", async (t) => {
+  const app = await open(t, orders);
+  await app.page.getByRole("button", { name: /credits estimated/ }).click();
+  const scale = app.page.getByLabel("scale", { exact: true });
+  await scale.fill("0");
+  await scale.press("Enter");
+  await seen(app.page.locator("lagline-costs").getByRole("alert").filter({ hasText: /scale/ }));
+  await eventually(() => scale.inputValue(), "1");
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ORDERS, eventually, linkTo, rowsOf, usePlayground } from "./playground.mjs";
+import { ORDERS, eventually, linkTo, rowsOf, seen, usePlayground } from "./playground.mjs";
 
 const open = usePlayground();
 const orders = linkTo({ script: ORDERS, selected: "totals" });
@@ -84,4 +84,57 @@ test("names and values that look like HTML stay text, on the page and in exports
     drawing,
   );
   assert.equal(label, name);
+});
+
+test("Enter starts a line while completions are offered, and Tab or an arrow takes one", async (t) => {
+  const app = await open(t, orders);
+  for (const [keys, expected] of [
+    [["Enter"], /select amt\n\s*from$/],
+    [["Tab"], /select amountfrom$/],
+    [["ArrowDown", "Enter"], /select amountfrom$/],
+  ]) {
+    await app.type("select ");
+    await app.page.keyboard.type("amt");
+    await app.editor.getByRole("option", { name: /amount/ }).waitFor();
+    // For its first moments the list ignores keys.
+    await app.page.waitForTimeout(150);
+    for (const key of keys) await app.page.keyboard.press(key);
+    await app.page.keyboard.insertText("from");
+    assert.match(await app.script(), expected);
+  }
+});
+
+test("the editor finds and replaces, far down a long script too", async (t) => {
+  const app = await open(t, linkTo({ script: `${"-- filler\n".repeat(500)}select 'needle';` }));
+  await app.page.locator(".cm-content").press("ControlOrMeta+f");
+  await app.page.keyboard.type("needle");
+  await app.page.keyboard.press("Enter");
+  await seen(app.editor.getByText("needle"));
+  await app.editor.getByRole("textbox", { name: "Replace" }).pressSequentially("pin");
+  await app.press("replace all");
+  await app.press("Restart and run all");
+  await eventually(() => rowsOf(app.results), ["pin"]);
+});
+
+test("errors have line numbers, stand above warnings, and stay while others are mended", async (t) => {
+  const task = "create task tidy warehouse = wh schedule = '1 hour' as delete from orders;";
+  const app = await open(t, linkTo({ script: `${ORDERS}${task}\nupdate orders set id = one;\nselect\n  two;` }));
+  const errors = app.results.getByRole("list", { name: "Errors" });
+  const lines = () => errors.getByRole("button").allInnerTexts();
+  const marked = () => app.editor.locator(".cm-lintRange-error").allTextContents();
+  await app.tab("Problems");
+  await eventually(lines, ["Line 6", "Line 8"]);
+  await eventually(() => app.results.getByRole("tabpanel").innerText(), /'ONE'.*'TWO'.*never resumed/s);
+
+  await app.press("Line 6");
+  await app.page.keyboard.insertText("\n1");
+  await eventually(lines, ["Line 9"]);
+  await seen(errors.getByText("Edited since it ran"));
+  await app.press("Run statement now");
+  await eventually(() => errors.getByRole("listitem").count(), 1);
+  assert.deepEqual([await lines(), await marked()], [["Line 9"], ["two"]]);
+  await app.press("Line 9");
+  await app.page.keyboard.press("End");
+  await app.press("Run statement now");
+  assert.deepEqual(await lines(), ["Line 9"]);
 });

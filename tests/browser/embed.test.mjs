@@ -170,6 +170,38 @@ test("the snippets carry the seed and the assumptions, and say that they lack th
   await app.page.getByText(/leaves out the data files/).waitFor();
 });
 
+test("the snippets start when and where the simulation did, and say what would stop them", async (t) => {
+  const simulation = (await createSimulator({ start: "2030-06-01T12:00:00Z" })).save();
+  const app = new Playground(await site.browser.newPage());
+  t.after(() => app.page.close());
+  await app.page.route("**/embed/lagline.js", (route) => route.fulfill({ body: "" }));
+  await app.visit(site.url + linkTo({ script: `${ORDERS}select nope;`, simulation, headStart: 90_500 }));
+  await app.press("Share");
+  await app.page.getByText(/A statement fails.*Line 5: invalid identifier 'NOPE'/).waitFor();
+  await app.page.getByText(/your own machine.*no Access-Control-Allow-Origin header/).waitFor();
+  const page = await open(t, await app.page.getByRole("textbox", { name: "Element" }).inputValue(), "");
+  await page.getByText("invalid identifier 'NOPE'").waitFor();
+  assert.ok((await timeOf(page)) > "2030-06-01T12:01:30");
+});
+
+test("the SQL is exported with its variables filled in, and those that have no value are named", async (t) => {
+  const script = "-- @var env = prod\nselect '{{ env | upper }}' from {{ db }}.t;";
+  const app = new Playground(await site.browser.newPage());
+  t.after(() => app.page.close());
+  await app.visit(site.url + linkTo({ script }));
+  await app.press("Share");
+  assert.equal(await app.download(app.button("SQL")), "-- @var env = prod\nselect 'PROD' from {{ db }}.t;");
+  assert.equal(await app.download(app.button("Script as written")), script);
+  await app.page.getByText(/will not run as it is: db/).waitFor();
+  await app.page.getByText(/A figure will not run.*@var db/).waitFor();
+});
+
+test("a frame passes over parameters that are not its own", async (t) => {
+  const query = "?utm_source=letter&elapsed=1h&wasm=missing.wasm";
+  const page = await open(t, `<iframe src="${site.url}frame.html${query}${linkTo({ script: ORDERS })}"></iframe>`, "");
+  assert.match(await timeOf(page.frameLocator("iframe")), /T18:00/);
+});
+
 test("its attributes take any duration that advance takes", async (t) => {
   const page = await open(t, LOADER + figure('elapsed="1.5h" window="1h 30m"'));
   await page.locator("time, [role=alert]:visible").first().waitFor();

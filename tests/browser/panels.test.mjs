@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ORDERS, eventually, linkTo, rowsOf, usePlayground } from "./playground.mjs";
+import { ORDERS, eventually, linkTo, rowsOf, seen, usePlayground } from "./playground.mjs";
 
 const open = usePlayground();
 const orders = linkTo({ script: ORDERS, selected: "totals" });
@@ -203,4 +203,39 @@ test("Changes shows the new rows after a restart that repeats every time", async
   await app.page.locator(".cm-content").fill(ORDERS.replace("3.50", "7.50"));
   await app.press("Restart and run all");
   await eventually(() => app.rows(), ["jam | 4.00", "tea | 7.50"]);
+});
+
+test("each row of a table that can be edited comes into view", async (t) => {
+  const app = await open(t, "#clickstream");
+  await app.press("Run step 1");
+  await app.card("USERS", "row").click();
+  await app.inspector.getByText(/7 rows/).waitFor();
+  await app.inspector.getByRole("group", { name: /USERS/ }).press("End");
+  await seen(app.button("Edit row 7"));
+  const heights = await app.inspector.locator("tbody tr").evaluateAll((rows) => rows.map((row) => row.offsetHeight));
+  assert.deepEqual(new Set(heights), new Set([26]));
+});
+
+test("the CSV has every row, and the table's name in any script", async (t) => {
+  const script = 'create table "顧客" as select seq4() as n from table(generator(rowcount => 27609));';
+  const app = await open(t, linkTo({ script, selected: "顧客" }));
+  const downloading = app.page.waitForEvent("download");
+  const lines = (await app.download(app.inspector.getByRole("button", { name: /as CSV/ }))).trim().split("\r\n");
+  assert.deepEqual(lines, ["N", ...Array.from({ length: 27_609 }, (_, index) => String(index))]);
+  assert.equal((await downloading).suggestedFilename(), "顧客.csv");
+});
+
+test("an edit of a row that has changed meanwhile says that it did nothing, and the clock waits for a form", async (t) => {
+  const app = await open(t, linkTo({ script: ORDERS, selected: "orders" }));
+  await app.press("Play");
+  await app.press("Edit row 1");
+  await app.page.locator("lagline-clock-bar [aria-label=Play]").waitFor();
+  await app.inspector.evaluate(({ session }) => session.run("update orders set amount = 8"));
+  await app.page.getByLabel("ITEM").fill("oolong");
+  for (const button of ["Run now", "Delete the row"]) {
+    await app.press(button);
+    await seen(app.inspector.getByRole("alert").getByText(/Nothing was changed/));
+  }
+  await app.press("Close");
+  await app.button("Pause").waitFor();
 });

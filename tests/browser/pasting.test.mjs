@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { PASTED } from "../pasted/scripts.mjs";
-import { eventually, linkTo, usePlayground } from "./playground.mjs";
+import { eventually, linkTo, rowsOf, seen, usePlayground } from "./playground.mjs";
 
 const open = usePlayground();
 const TOTALS = `create dynamic table totals target_lag = '1 minute' warehouse = wh as
@@ -95,4 +95,46 @@ test("one statement's variables do not take on the filters of another", async (t
   const app = await open(t, linkTo({ script: "-- @var env = prod\nselect '{{ env | upper }}';" }));
   await app.run("select '{{ env }}!' as env;");
   await eventually(() => app.results.getByRole("cell", { name: /!$/ }).innerText(), "prod!");
+});
+
+const chips = (app) => app.page.getByRole("list", { name: "Data files" }).getByRole("listitem").allInnerTexts();
+
+test("a file's chip says what became of it", async (t) => {
+  const app = await open(t, linkTo({ script: "create table people (name varchar(3));" }));
+  await app.loadFile("people.csv", "name\nAda\nBo\nCyril");
+  await eventually(async () => (await chips(app)).join(), /^people\.csv did not load into people: .*Cyril/);
+  await app.reload();
+  await eventually(async () => (await chips(app)).join(), /did not load/);
+  await paste(app, "create table people (name varchar(9));");
+  await eventually(async () => (await chips(app)).join().trim(), "people has 3 rows from people.csv");
+  await seen(app.results.getByRole("button", { name: /3 rows inserted/ }));
+});
+
+test("a table has one file, under whatever name", async (t) => {
+  const app = await open(t, linkTo({ script: "select count(*) from people;" }));
+  for (const name of ["people", "LAGLINE.public.people", '"PEOPLE"'])
+    await app.loadFile("people.csv", "name\nAda", name);
+  await eventually(() => rowsOf(app.results), ["1"]);
+  assert.equal((await chips(app)).length, 1);
+});
+
+test("the name that a file suggests works in SQL, and a table in a .txt file is data", async (t) => {
+  const app = await open(t, linkTo({ script: "" }));
+  for (const [file, table] of [
+    ["order.csv", "ORDER_DATA"],
+    ["Umsätze 2026.csv", "UMSATZE_2026"],
+    ["顧客.csv", '"顧客"'],
+    ["export.txt", "EXPORT"],
+  ]) {
+    await app.openFile(file, "Create date\tAmount\n2026-01-02\t7\n");
+    assert.equal(await app.page.getByLabel("Table", { exact: true }).inputValue(), table);
+    await app.press("Load and restart");
+    await app.card(table.replaceAll('"', "")).waitFor();
+    await app.run(`select amount, '${file}' from ${table};`);
+    await eventually(() => rowsOf(app.results), [`7 | ${file}`]);
+  }
+  await app.loadFile("order.csv", "id\n1", "order");
+  await app.card("ORDER").waitFor();
+  await app.openFile("notes.txt", "select 'a', 1,\n  'b', 2 as n");
+  await eventually(() => rowsOf(app.results), ["a | 1 | b | 2"]);
 });

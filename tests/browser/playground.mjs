@@ -7,13 +7,16 @@ import { gzipSync } from "node:zlib";
 import { startSite } from "./site.mjs";
 
 /** How long a test waits for the page. Only a failure takes this long, even on a slow machine. */
-export const PATIENCE_MILLIS = 90_000;
+export const PATIENCE_MILLIS = Number(process.env.PATIENCE ?? 90_000);
 
 export const ORDERS = `create table orders (id int, item string, amount number(10, 2));
 insert into orders values (1, 'tea', 3.50), (2, 'jam', 4.00);
 create dynamic table totals target_lag = '5 minutes' warehouse = wh refresh_mode = incremental as
   select item, sum(amount) as amount from orders group by item;
 `;
+
+export const WITH_PIE = ["jam | 4.00", "pie | 9.00", "tea | 3.50"];
+export const PHONE = { viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true };
 
 export function linkTo(work) {
   return `#v1=${gzipSync(JSON.stringify(work)).toString("base64url")}`;
@@ -61,7 +64,17 @@ export async function eventually(ask, expected) {
   }
 }
 
-/** The rows in view, without the column of edit buttons. */
+/** Waits until all of it is on the screen, with nothing over its middle. */
+export function seen(locator) {
+  const isSeen = (element) => {
+    const { left, top, right, bottom } = element.getBoundingClientRect();
+    const front = element.getRootNode().elementFromPoint((left + right) / 2, (top + bottom) / 2);
+    return left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight && element.contains(front);
+  };
+  return eventually(() => locator.evaluate(isSeen), true);
+}
+
+/** The rows that a grid has drawn, without the column of edit buttons. */
 export function rowsOf(grid) {
   return grid
     .locator("tbody tr")
@@ -90,6 +103,13 @@ export class Playground {
     await this.loaded();
   }
 
+  /** Another tab of the same browser. */
+  async newTab(address = this.page.url()) {
+    const other = new Playground(await this.page.context().newPage());
+    await other.visit(new URL(address, this.page.url()).href);
+    return other;
+  }
+
   async loaded() {
     await this.page.locator(".cm-content").waitFor();
     await this.page.locator("lagline-clock-bar .primary:enabled, lagline-status [role=alert]").first().waitFor();
@@ -111,6 +131,66 @@ export class Playground {
 
   tab(name) {
     return this.page.getByRole("tab", { name }).click();
+  }
+
+  get picker() {
+    return this.page.getByLabel("Lesson or script");
+  }
+
+  /** By its id, or by `{ label }`. */
+  async choose(choice) {
+    await this.picker.selectOption(choice);
+    await this.loaded();
+  }
+
+  title() {
+    return this.picker.locator("option:checked").textContent();
+  }
+
+  scripts() {
+    return this.picker.locator('[label="Your scripts"] option').allTextContents();
+  }
+
+  /** The editor draws only the lines near those in view. */
+  async script() {
+    return (await this.editor.locator(".cm-line").allTextContents()).join("\n");
+  }
+
+  /** Gives the question that was asked first, if any was. */
+  async discard(name, answer = "accept") {
+    let question;
+    const reply = (dialog) => ((question = dialog.message()), dialog[answer]());
+    this.page.once("dialog", reply);
+    await this.press(name);
+    this.page.off("dialog", reply);
+    return question;
+  }
+
+  openFile(name, content) {
+    const file = { name, mimeType: "text/plain", buffer: Buffer.from(content) };
+    return this.page.locator("input[type=file]").setInputFiles(file);
+  }
+
+  async loadFile(name, content, table) {
+    await this.openFile(name, content);
+    if (table) await this.page.getByLabel("Table", { exact: true }).fill(table);
+    await this.button("Load and restart").click();
+    await this.page.getByRole("dialog").waitFor({ state: "detached" });
+    await this.settled();
+  }
+
+  /** To so many seconds after the start, or to either end. */
+  async rewind(to) {
+    const slider = this.page.getByRole("slider", { name: "Rewind" });
+    await slider.fill(typeof to === "number" ? String(to) : await slider.getAttribute(to));
+    await this.settled();
+  }
+
+  async link() {
+    await this.button("Share").click();
+    const link = await this.page.getByRole("textbox", { name: "Link", exact: true }).inputValue();
+    await this.button("Close").click();
+    return link;
   }
 
   card(label, detail = "") {

@@ -6,7 +6,7 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer, type IncomingMessage, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { extname } from "node:path";
+import { extname, resolve } from "node:path";
 import { checkWhole } from "../checks.js";
 import { messageOf } from "../errors.js";
 import { type Command, ExitCode, readFlags, readNumber } from "./command.js";
@@ -16,6 +16,7 @@ const FLAGS = { port: { type: "string", default: "0" }, "no-browser": { type: "b
 const SITE = new URL("../../www/dist/", import.meta.url);
 const HOST = "127.0.0.1";
 const SCRIPT_NAME = "open.sql";
+const PLAIN_TEXT = "text/plain; charset=utf-8";
 const CONTENT_TYPES: Record<string, string> = {
   ".css": "text/css",
   ".html": "text/html; charset=utf-8",
@@ -29,17 +30,18 @@ const OPENERS: Record<string, string> = { darwin: "open", win32: "explorer" };
 
 const help = `Usage: lagline open [FILE] [options]
 
-Serves the playground on this machine only, with FILE in its editor, until you press Ctrl+C. It never writes to FILE.
+Serves the playground on this machine only, with FILE in its editor, until you press Ctrl+C. The page follows FILE
+as you save it, and never writes to it.
 
   --port N             The port (default: any free one)
   --no-browser         Only prints the address`;
 
-type ReadScript = () => Promise<string>;
+type ReadScript = () => Promise<Answer>;
 
 interface Answer {
   status: number;
   body: string | Uint8Array;
-  type?: string;
+  headers?: Record<string, string>;
 }
 
 export const open: Command = {
@@ -63,16 +65,24 @@ export const open: Command = {
 
 /** A file is read again for each request, so that the page can pick up edits. */
 async function scriptReader(path: string): Promise<ReadScript> {
-  const { text } = await readSource(path);
-  return async () => (path === "-" ? text : (await readSource(path)).text);
+  const { name, text } = await readSource(path);
+  // By this the page names the script, and tells it from another that was served on the same port.
+  const headers = { "lagline-path": encodeURIComponent(path === "-" ? name : resolve(path)) };
+  return async () => {
+    try {
+      return { status: 200, body: path === "-" ? text : (await readSource(path)).text, headers };
+    } catch (error) {
+      return { status: 404, body: messageOf(error), headers };
+    }
+  };
 }
 
 async function listen(port: number, readScript: ReadScript | undefined): Promise<Server> {
   const server = createServer(async (request, response) => {
     const notFound: Answer = { status: 404, body: "Not found" };
-    const { status, body, type } = await answer(request, readScript).catch(() => notFound);
-    const headers = { "cache-control": "no-cache", "x-content-type-options": "nosniff" };
-    response.writeHead(status, { ...headers, "content-type": type ?? "text/plain; charset=utf-8" }).end(body);
+    const { status, body, headers } = await answer(request, readScript).catch(() => notFound);
+    const always = { "cache-control": "no-cache", "x-content-type-options": "nosniff" };
+    response.writeHead(status, { ...always, "content-type": PLAIN_TEXT, ...headers }).end(body);
   });
   try {
     await once(server.listen(port, HOST), "listening");
@@ -87,8 +97,9 @@ async function answer(request: IncomingMessage, readScript: ReadScript | undefin
   if (!/^(127\.0\.0\.1|localhost)(:\d+)?$/.test(request.headers.host ?? "")) return { status: 403, body: "Forbidden" };
   // Parsing resolves every `..`, so the path stays inside the site.
   const path = new URL(request.url ?? "/", `http://${HOST}`).pathname.replace(/\/$/, "/index.html");
-  if (readScript && path === `/${SCRIPT_NAME}`) return { status: 200, body: await readScript() };
-  return { status: 200, body: await readFile(new URL(`.${path}`, SITE)), type: CONTENT_TYPES[extname(path)] };
+  if (readScript && path === `/${SCRIPT_NAME}`) return readScript();
+  const headers = { "content-type": CONTENT_TYPES[extname(path)] ?? PLAIN_TEXT };
+  return { status: 200, body: await readFile(new URL(`.${path}`, SITE)), headers };
 }
 
 function openBrowser(address: string): void {

@@ -52,8 +52,8 @@ export function prepareFilling(name: string, file: DataFile, known: ScriptTable[
   const definitions = columns.map(([column, { type }]) => `${quoteName(column)} ${type}`);
   return {
     file: file.name,
-    table,
-    definition: exists ? undefined : `create table ${table} (${definitions.join(", ")})`,
+    table: quoted(table),
+    definition: exists ? undefined : `create table ${quoted(table)} (${definitions.join(", ")})`,
     rows: file.records.places.map((_, row) =>
       Object.fromEntries(columns.map(([column, { values }]) => [column, values[row]])),
     ),
@@ -69,6 +69,11 @@ function findTable(name: string, known: ScriptTable[]): ScriptTable {
   const names = [...new Set(found.map((table) => foldName(table.name)))];
   if (names.length > 1) throw new Error(`${name} could be ${names.join(" or ")}. Give the table's full name.`);
   return found[0] ?? { name: folded, exists: false, columns: [] };
+}
+
+/** Any part may be a reserved word, as the stem of order.csv is. */
+function quoted(name: string): string {
+  return name.replace(/"(?:[^"]|"")+"|[^."]+/g, (part) => (part.startsWith('"') ? part : quoteName(part)));
 }
 
 /** A table with one VARIANT column, which no key names, takes each document whole. */

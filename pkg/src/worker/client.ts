@@ -55,6 +55,9 @@ function facade(
     get start() {
       return new Date(start);
     },
+    get actions() {
+      return supervisor.entries.map(({ at, end }) => ({ start: at, end }));
+    },
     seed,
     restoreNotice,
     ...(plain as Record<PlainMethod, ReturnType<typeof forward>>),

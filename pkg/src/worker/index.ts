@@ -5,6 +5,7 @@ export type * from "../data.js";
 export { SqlError } from "../errors.js";
 export { readTable } from "../files/read.js";
 export { readText } from "../files/text.js";
+export { fillVariables } from "../loading/fill.js";
 export type * from "../options.js";
 export type * from "../verdict/types.js";
 export { cheapestSetting } from "../whatif/sweep.js";

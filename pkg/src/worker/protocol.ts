@@ -1,7 +1,7 @@
 // The messages between a page and its worker.
 
 import { SqlError } from "../errors.js";
-import type { Entry } from "../session/log.js";
+import type { TimedEntry } from "../session/log.js";
 import type { ErrorInfo } from "../wire.js";
 import type { RunProgress } from "./types.js";
 
@@ -48,7 +48,7 @@ export type Request = Call | "cancel";
 /** How the page brings its copy of the log up to date: keep the first entries, and add the rest. */
 export interface LogPatch {
   keep: number;
-  add: Entry[];
+  add: TimedEntry[];
 }
 
 export interface Outcome {

@@ -2,7 +2,7 @@
 
 import { closedError, messageOf, SqlError } from "../errors.js";
 import type { Opening } from "../opening.js";
-import type { History } from "../session/log.js";
+import type { History, TimedEntry } from "../session/log.js";
 import { Connection, WorkerLost } from "./connection.js";
 import { type Call, type Outcome, unpackError } from "./protocol.js";
 import type { RunOptions } from "./types.js";
@@ -14,7 +14,7 @@ export class Supervisor {
   readonly #module: WebAssembly.Module;
   readonly #options: History["options"];
   /** Undefined if the worker keeps no log. */
-  #entries: History["entries"] | undefined;
+  #entries: TimedEntry[] | undefined;
   #connection: Connection | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #isClosed = false;
@@ -24,6 +24,10 @@ export class Supervisor {
     this.#module = module;
     this.#options = options;
     this.now = options.start;
+  }
+
+  get entries(): readonly TimedEntry[] {
+    return this.#entries ?? [];
   }
 
   /** Starts a worker and replays a history in it. Returns the notice of a save that replayed differently. */

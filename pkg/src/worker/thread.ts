@@ -1,7 +1,7 @@
 // The entry point of lagline.worker.js: answers the page's calls, one at a time.
 
 import type { Opening } from "../opening.js";
-import type { Entry } from "../session/log.js";
+import type { TimedEntry } from "../session/log.js";
 import { Session } from "../session/session.js";
 import { Pacer } from "./pacer.js";
 import { type Call, type LogPatch, type Outcome, packError, type Reply, type Request } from "./protocol.js";
@@ -13,7 +13,7 @@ let session: Session | undefined;
 let service: Service | undefined;
 let pacer: Pacer | undefined;
 /** The page's copy of the log. */
-const sent: Entry[] = [];
+const sent: TimedEntry[] = [];
 
 addEventListener("message", ({ data }: MessageEvent<Request>) => {
   if (data === "cancel") pacer?.cancel();
@@ -53,7 +53,7 @@ async function open(module: WebAssembly.Module, opening: Opening, pacer: Pacer):
   return pacer.runUntil(history.now, session, session.restore(history, pacer.isCancelled));
 }
 
-function patch(entries: readonly Entry[]): LogPatch {
+function patch(entries: readonly TimedEntry[]): LogPatch {
   while (sent.length > 0 && sent.at(-1) !== entries[sent.length - 1]) sent.pop();
   const keep = sent.length;
   const add = entries.slice(keep);

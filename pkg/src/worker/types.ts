@@ -71,6 +71,8 @@ export interface WorkerSimulator extends Promised<Pick<Simulator, PlainMethod>> 
   readonly seed: number;
   /** Set if a restored save replayed to a different state than was saved. */
   readonly restoreNotice: string | undefined;
+  /** When each action that led here, such as a script or an insert, began and ended. Empty if no log is kept. */
+  readonly actions: { start: number; end: number }[];
 
   /** Runs a script, and returns a result for each statement. */
   execute(sql: string, options?: WorkerExecuteOptions): Promise<TextResult[]>;

@@ -19,7 +19,7 @@ const Base = globalThis.HTMLElement ?? Object;
 class LaglineSim extends Base implements LaglineSimElement {
   static defaultPlayground: string | null = null;
   static observedAttributes = [
-    ...["src", "setup", "panels", "autoplay", "speed", "seed", "elapsed", "window", "select", "assume"],
+    ...["src", "setup", "panels", "autoplay", "speed", "seed", "start", "elapsed", "window", "select", "assume"],
     ...["height", "theme", "playground", "wasm", "worker"],
   ];
 
@@ -73,9 +73,9 @@ class LaglineSim extends Base implements LaglineSimElement {
 
   async execute(sql: string): Promise<TextResult[]> {
     const { session } = this.#live;
-    const entries = await session.run(sql);
-    if (!entries) throw new Error(session.problem ?? "It was cancelled.");
-    return entries.map(({ result }) => result);
+    const results = await session.run(sql);
+    if (!results) throw new Error(session.problem ?? "It was cancelled.");
+    return results;
   }
 
   get #live(): Figure {

@@ -45,6 +45,7 @@ export function readSettings(element: Element): Settings {
     beginning: {
       setup: given("setup"),
       seed: read("seed", "a whole number", (text) => /^\d{1,15}$/.test(text) && Number(text)),
+      start: given("start"),
       advance: given("elapsed"),
       assumptions: read("assume", 'pairs such as "scale=1000"', readAssumptions),
     },

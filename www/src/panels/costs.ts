@@ -9,7 +9,7 @@ import { DAY, HOUR, count, credits, duration, shortName } from "../format.ts";
 import { MODES } from "../theme/vocabulary.ts";
 import { define } from "../widgets/component.ts";
 import { Latest } from "../widgets/latest.ts";
-import { figureTable, iconButton } from "../widgets/parts.ts";
+import { callout, figureTable, iconButton } from "../widgets/parts.ts";
 import { Panel } from "./panel.ts";
 
 export class Costs extends Panel {
@@ -34,11 +34,11 @@ export class Costs extends Panel {
         align-items: center;
         gap: 0 var(--space-2);
       }
-      .assumption p {
+      .assumption :is(p, [role="alert"]) {
         grid-column: 1 / -1;
       }
       @media (min-width: 600px) {
-        .assumption p {
+        .assumption > p:first-of-type {
           grid-column: 1;
         }
         .assumption :is(.field, .button) {
@@ -57,6 +57,13 @@ export class Costs extends Panel {
 
   readonly #report = new Latest<Report>(this);
   readonly #assumptions = new Latest<Assumption[]>(this);
+  #refusal: { name: string; reason: string } | null = null;
+  #shownRefusal: unknown = null;
+
+  protected override updated(): void {
+    if (this.#refusal !== this.#shownRefusal) this.find("[role=alert]")?.scrollIntoView({ block: "nearest" });
+    this.#shownRefusal = this.#refusal;
+  }
 
   protected override willUpdate(): void {
     if (!this.session.ready) return;
@@ -72,7 +79,7 @@ export class Costs extends Panel {
       <section class="stack">
         <h3>Assumptions</h3>
         <p class="small muted">A change applies from now on. Restart the script to apply it from the beginning.</p>
-        ${guard([JSON.stringify(assumptions)], () => assumptions.map((assumption) => this.#assumption(assumption)))}
+        ${guard([JSON.stringify(assumptions), this.#refusal], () => assumptions.map((assumption) => this.#assumption(assumption)))}
       </section>
     `;
   }
@@ -81,7 +88,9 @@ export class Costs extends Panel {
     const change = async (event: Event): Promise<void> => {
       const field = event.target as HTMLInputElement;
       if (!field.reportValidity()) return;
-      await this.session.assume({ [name]: field.valueAsNumber });
+      const isTaken = await this.session.assume({ [name]: field.valueAsNumber });
+      this.#refusal = isTaken ? null : { name, reason: this.session.takeProblem() };
+      this.requestUpdate();
       // The engine may have refused the figure.
       const figures = await this.session.simulator.assumptions();
       field.valueAsNumber = figures.find((figure) => figure.name === name)?.value ?? value;
@@ -100,6 +109,7 @@ export class Costs extends Panel {
       />
       ${value === usual ? nothing : iconButton(RotateCcw, `Reset ${name} to ${usual}`, () => this.session.assume({ [name]: usual }))}
       <p>${description} <span class="muted">${source}</span></p>
+      ${this.#refusal?.name === name ? html`<div role="alert">${callout("bad", this.#refusal.reason)}</div>` : nothing}
     </div>`;
   }
 }

@@ -4,24 +4,22 @@ import { css, html, nothing, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { repeat } from "lit/directives/repeat.js";
 import { Check, CircleAlert, Info } from "lucide";
-import type { Finding, Notice, TextResult } from "lagline/worker";
-import { count, plural } from "../format.ts";
+import type { Finding } from "lagline/worker";
 import { rangeIn, type Alert, type LogEntry } from "../session/log.ts";
 import { define } from "../widgets/component.ts";
-import { gridHeight, sourceOf } from "../widgets/grid.ts";
 import { Latest } from "../widgets/latest.ts";
-import { callout, errorCallout, icon, tabs } from "../widgets/parts.ts";
-import { findingList } from "./findings.ts";
+import { callout, icon, tabs } from "../widgets/parts.ts";
+import { answer, answerStyles, hasRows, summaryOf } from "./answer.ts";
 import { Panel } from "./panel.ts";
+import { problemList, problemsIn } from "./problems.ts";
 
 const TABS = ["Results", "Problems", "Alerts"] as const;
 type Tab = (typeof TABS)[number];
 
-const ROWS_IN_VIEW = 6;
-
 export class Results extends Panel {
   static override styles = [
     Panel.styles,
+    answerStyles,
     css`
       .statement {
         width: 100%;
@@ -39,14 +37,10 @@ export class Results extends Panel {
         font-size: var(--text-1);
       }
       .answer {
-        gap: 0;
         border-bottom: 1px solid var(--line);
       }
-      .answer > lagline-grid + .callout {
-        margin-top: 0;
-      }
-      .answer > :not(lagline-grid) {
-        margin: var(--space-2) var(--space-3);
+      .padded + .padded {
+        padding-top: 0;
       }
       [role="tab"] .badge {
         padding: 0 6px;
@@ -67,7 +61,11 @@ export class Results extends Panel {
     if (latest === this.#latest) return;
     this.#latest = latest;
     this.#expanded = latest.find(({ result }) => result.error) ?? latest.at(-1);
-    if (this.#tab === "Alerts" || !latest.some(hasProblem)) this.#tab = "Results";
+    // The list of errors stays while they are mended one by one.
+    const isMending =
+      problemsIn(session.log.entries).failed.length > 0 && !latest.some(({ result }) => hasRows(result));
+    if (latest.length > 0 && !(this.#tab === "Problems" && (isMending || this.#expanded?.result.error)))
+      this.#tab = "Results";
   }
 
   protected override updated(): void {
@@ -91,20 +89,16 @@ export class Results extends Panel {
     this.requestUpdate();
   }
 
-  async #catchUp(name: string, scheduled: boolean, { sql }: TextResult): Promise<void> {
-    if (scheduled) await this.session.waitForRefresh(name);
-    else await this.session.run(`alter dynamic table ${name} refresh;`);
-    if (/^(select|with)\b/i.test(sql)) await this.session.run(sql);
-  }
-
   protected override render(): TemplateResult {
-    const { entries, alerts } = this.session.log;
-    const problems = entries.filter(hasProblem);
+    const { session } = this;
+    const { entries, alerts } = session.log;
+    const problems = problemsIn(entries);
     const findings = this.#findings.value ?? [];
-    const isBad = problems.some(({ result }) => result.error) || findings[0]?.severity === "error";
+    const isBad = problems.failed.length > 0 || findings[0]?.severity === "error";
+    const total = problems.failed.length + problems.noted.length + findings.length;
     const counts = {
       Results: nothing,
-      Problems: tally(problems.length + findings.length, isBad ? "bad" : findings.length > 0 ? "warn" : "plain"),
+      Problems: tally(total, isBad ? "bad" : findings.length > 0 ? "warn" : "plain"),
       Alerts: tally(alerts.length, "warn"),
     };
     const choose = (tab: Tab): void => {
@@ -116,26 +110,25 @@ export class Results extends Panel {
     return html`
       <div class="bar">${tabs(TABS, this.#tab, choose, (tab) => counts[tab])}</div>
       <div id="panel" class="scroll" role="tabpanel" aria-label=${this.#tab} tabindex="0">
-        ${this.#tab === "Problems" ? findingList(this.session, findings) : nothing}
-        ${guard([this.#tab, entries, alerts, this.#expanded, findings.length], () => {
-          if (this.#tab === "Alerts") return this.#alerts(alerts);
-          if (this.#tab === "Results") return this.#entries(entries);
-          return problems.length === 0 && findings.length > 0 ? nothing : this.#entries(problems);
-        })}
+        ${
+          this.#tab === "Problems"
+            ? guard([entries, session.script, this.#findings.value], () =>
+                problemList(session, problems, this.#findings.value),
+              )
+            : guard([this.#tab, entries, alerts, this.#expanded], () =>
+                this.#tab === "Alerts" ? this.#alerts(alerts) : this.#entries(entries),
+              )
+        }
       </div>
     `;
   }
 
   #entries(entries: LogEntry[]): TemplateResult {
-    if (entries.length === 0) {
-      return html`<p class="empty">
-        ${this.#tab === "Results" ? "Run a statement to see its result here." : "No errors, and the check of the pipeline finds nothing."}
-      </p>`;
-    }
+    if (entries.length === 0) return html`<p class="empty">Run a statement to see its result here.</p>`;
     return html`<ol>
       ${repeat(
         entries,
-        (entry) => entry,
+        ({ result }) => result,
         (entry) => this.#entry(entry),
       )}
     </ol>`;
@@ -149,36 +142,14 @@ export class Results extends Panel {
       : result.notices.length > 0
         ? ["warn", Info]
         : ["good", Check];
-    const summary = result.error ? "failed" : isStatus(result) ? "" : plural(result.total, "row");
     return html`<li>
       <button class="statement row" aria-expanded=${expanded} @click=${() => this.#toggle(entry)}>
         <span class="row toned tone-${tone}">${icon(shape)}</span>
         <code class="clip">${result.sql.slice(0, 200)}</code>
-        <span class="muted figure">${summary}</span>
+        <span class="muted figure">${summaryOf(result)}</span>
       </button>
-      ${
-        expanded || this.#tab === "Problems"
-          ? html`<div class="answer stack">
-              ${result.error ? errorCallout(result.error) : nothing}
-              ${expanded && !result.error ? answer(result) : nothing}
-              ${result.notices.map((notice) => this.#notice(notice, result))}
-            </div>`
-          : nothing
-      }
+      ${expanded ? answer(this.session, result) : nothing}
     </li>`;
-  }
-
-  #notice({ kind, message, object }: Notice, result: TextResult): TemplateResult {
-    const table = kind === "pending" ? this.session.graph.nodes.find(({ id }) => id === object) : undefined;
-    if (!table) return callout(kind === "refresh" ? "warn" : "plain", html`<p>${message}</p>`);
-    const scheduled = table.nextRun !== null;
-    return callout(
-      "warn",
-      html`<p>${message}</p>
-        <button class="button" @click=${() => this.#catchUp(table.name, scheduled, result)}>
-          ${scheduled ? "Wait for the refresh" : "Refresh it now"}
-        </button>`,
-    );
   }
 
   #alerts(alerts: Alert[]): TemplateResult {
@@ -200,31 +171,8 @@ export class Results extends Panel {
   }
 }
 
-/** What a notice says about refreshes, the check says too. */
-function hasProblem({ result }: LogEntry): boolean {
-  return result.error !== null || result.notices.some(({ kind }) => kind !== "pending" && kind !== "refresh");
-}
-
-/** Whether the result is only a sentence such as "Table T successfully created." */
-function isStatus({ columns, total }: TextResult): boolean {
-  return columns.length === 0 || (total === 1 && columns.length === 1 && columns[0]?.name === "status");
-}
-
 function tally(amount: number, tone: string): TemplateResult | typeof nothing {
   return amount > 0 ? html` <span class="badge tone-${tone}">${amount}</span>` : nothing;
-}
-
-function answer(result: TextResult): TemplateResult {
-  const { rows, total } = result;
-  if (isStatus(result)) return html`<p class="small">${rows[0]?.[0] ?? "Done."}</p>`;
-  return html`
-    <lagline-grid
-      name="Result"
-      .source=${sourceOf(result)}
-      .style=${`height: ${gridHeight(Math.min(total, ROWS_IN_VIEW))}px`}
-    ></lagline-grid>
-    ${rows.length < total ? html`<p class="small muted">These are the first ${count(rows.length)} of ${count(total)} rows.</p>` : nothing}
-  `;
 }
 
 define("lagline-results", Results);

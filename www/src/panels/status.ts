@@ -4,6 +4,7 @@ import { css, html, nothing, type TemplateResult } from "lit";
 import { Download, X } from "lucide";
 import { bugReport, type Bug } from "../session/bug-report.ts";
 import type { Job } from "../session/jobs.ts";
+import type { Notice } from "../session/session.ts";
 import { define } from "../widgets/component.ts";
 import { download } from "../widgets/files.ts";
 import { callout, icon, iconButton } from "../widgets/parts.ts";
@@ -31,8 +32,12 @@ export class StatusPanel extends Panel {
         background: var(--surface);
         box-shadow: var(--shadow);
       }
-      .job {
+      .job,
+      .notice {
         padding-left: var(--space-4);
+      }
+      .toast > :first-child {
+        flex: 1;
       }
       progress {
         width: 96px;
@@ -43,7 +48,7 @@ export class StatusPanel extends Panel {
 
   protected override render(): TemplateResult {
     const { session } = this;
-    const { problem, bug, jobs } = session;
+    const { problem, bug, notice, jobs } = session;
     return html`
       ${
         problem
@@ -53,8 +58,16 @@ export class StatusPanel extends Panel {
             </div>`
           : nothing
       }
-      ${jobs.current?.slow ? progress(jobs.current) : nothing}
+      ${notice ? this.#notice(notice) : nothing} ${jobs.current?.slow ? progress(jobs.current) : nothing}
     `;
+  }
+
+  #notice({ text, offer }: Notice): TemplateResult {
+    return html`<div class="toast notice row small" role="status">
+      <p>${text}</p>
+      ${offer ? html`<button class="button" @click=${offer.accept}>${offer.label}</button>` : nothing}
+      ${iconButton(X, "Dismiss this notice", () => this.session.notify(null))}
+    </div>`;
   }
 
   #reportButton(bug: Bug): TemplateResult {

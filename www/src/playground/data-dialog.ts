@@ -2,13 +2,14 @@
 
 import { css, html, nothing, type TemplateResult } from "lit";
 import { createWorkerSimulator, type DataFile, readTable, type ReadTableOptions } from "lagline/worker";
-import { messageOf, shortName } from "../format.ts";
+import { messageOf } from "../format.ts";
 import type { Session } from "../session/session.ts";
 import { controls } from "../theme/controls.ts";
-import { Component, define } from "../widgets/component.ts";
+import { Component, define, valueOf } from "../widgets/component.ts";
 import type { Dialog } from "../widgets/dialog.ts";
 import "../widgets/dialog.ts";
 import { callout } from "../widgets/parts.ts";
+import { isSameTable, knownTables, suggestTable, withFile } from "./table-names.ts";
 
 const DATE_ORDERS = { dmy: "Day first: 31/01/2026", mdy: "Month first: 01/31/2026", ymd: "Year first: 26-01-31" };
 const DECIMAL_MARKS = { ".": "Point: 1,234.5", ",": "Comma: 1.234,5" };
@@ -29,6 +30,19 @@ export class DataDialog extends Component {
   declare file: File;
   #problem: string | null = null;
   #isBusy = false;
+  /** Null until a name has been suggested. */
+  #table: string | null = null;
+
+  protected override async firstUpdated(): Promise<void> {
+    const { session } = this;
+    // A script that was dropped with the file has yet to say which tables it needs.
+    this.#name(await session.jobs.between(() => suggestTable(session, this.file.name)));
+  }
+
+  #name(table: string): void {
+    this.#table = table;
+    this.requestUpdate();
+  }
 
   /** A file that cannot be loaded leaves the dialog open, and the simulation as it was. */
   async #submit(event: SubmitEvent): Promise<void> {
@@ -40,9 +54,9 @@ export class DataDialog extends Component {
     this.requestUpdate();
     try {
       const data = await readTable(await file.arrayBuffer(), { name: file.name, ...options });
-      const tables = { ...session.tables, [table.includes('"') ? table.trim() : table.trim().toLowerCase()]: data };
+      const tables = withFile(session.tables, table.trim(), data);
       await rehearse(session.script, tables);
-      session.tables = tables;
+      session.setTables(tables);
       void session.restart();
       this.find<Dialog>("lagline-dialog")?.close();
     } catch (error) {
@@ -52,30 +66,27 @@ export class DataDialog extends Component {
     this.requestUpdate();
   }
 
-  /** Those that the script lacks come first. */
-  #tables(): string[] {
-    const { needs, graph } = this.session;
-    const lacking = needs?.missing.filter(({ kind }) => kind === "table" || kind === "rows") ?? [];
-    const names = [...lacking, ...graph.nodes.filter(({ kind }) => kind === "table")].map(shortName);
-    return [...new Set(names)];
-  }
-
-  protected override render(): TemplateResult {
-    const tables = this.#tables();
-    const stem = this.file.name
-      .replace(/\.\w+$/, "")
-      .replace(/\W+/g, "_")
-      .replace(/^\d/, "_$&")
-      .toUpperCase();
-    const suggested =
-      tables.find((name) => `.${name}`.endsWith(`.${stem}`)) ?? tables.find((name) => name.includes(stem)) ?? stem;
+  protected override render(): unknown {
+    const name = this.#table;
+    if (name === null) return nothing;
+    const tables = knownTables(this.session);
+    const replaced = Object.entries(this.session.tables).find(([table]) => isSameTable(name, table))?.[1];
     return html`<lagline-dialog heading="Load ${this.file.name}" @close=${() => this.emit("close")}>
       <form class="stack small" @submit=${(event: SubmitEvent) => this.#submit(event)}>
         <p class="muted">The file fills this table, or makes it if the script does not. It is not uploaded.</p>
         <label class="labelled"
-          >Table <input class="field mono" name="table" list="tables" value=${suggested} required spellcheck="false"
+          >Table
+          <input
+            class="field mono"
+            name="table"
+            list="tables"
+            .value=${name}
+            required
+            spellcheck="false"
+            @input=${(event: Event) => this.#name(valueOf(event))}
         /></label>
         <datalist id="tables">${tables.map((name) => html`<option value=${name}></option>`)}</datalist>
+        ${replaced ? callout("warn", `That table has its rows from ${replaced.name}, which this file will replace.`) : nothing}
         ${choice("Date order", "dateOrder", DATE_ORDERS)} ${choice("Decimal mark", "decimalMark", DECIMAL_MARKS)}
         <div role="alert" ?hidden=${!this.#problem}>${this.#problem ? callout("bad", this.#problem) : nothing}</div>
         <div class="row"><button class="button primary push" ?disabled=${this.#isBusy}>Load and restart</button></div>

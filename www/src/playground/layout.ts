@@ -42,15 +42,12 @@ export const layout = css`
     stroke-width: 1.5;
     stroke-dasharray: 2 3.5;
   }
-  header select {
-    flex: 0 1 auto;
-    width: 248px;
-    min-width: 0;
-    font-weight: 500;
-    text-overflow: ellipsis;
+  .unsaved .callout {
+    border-bottom: 1px solid var(--line);
+    border-radius: 0;
   }
-  .files {
-    gap: 0;
+  .unsaved .callout > div {
+    white-space: normal;
   }
   .credits strong {
     font-weight: 600;
@@ -75,7 +72,7 @@ export const layout = css`
     min-width: 0;
   }
   .left {
-    flex: 0 0 var(--pane, clamp(360px, 29%, 620px));
+    flex: 0 0 var(--editor-size, clamp(360px, 29%, 620px));
   }
   .right,
   .upper,
@@ -85,19 +82,19 @@ export const layout = css`
     min-height: 0;
   }
   lagline-lesson {
-    flex: 0 1 var(--pane, 42%);
+    flex: 0 1 var(--lesson-size, 42%);
   }
   lagline-editor {
     min-height: 120px;
   }
   lagline-results {
-    flex: 0 0 var(--pane, clamp(22%, var(--wanted, 0px), 38%));
+    flex: 0 0 var(--results-size, clamp(22%, var(--wanted, 0px), 38%));
   }
   lagline-inspector {
-    flex: 0 0 var(--pane, clamp(328px, 38%, 560px));
+    flex: 0 0 var(--inspector-size, clamp(328px, 38%, 560px));
   }
   lagline-timeline {
-    flex: 0 0 var(--pane, 42%);
+    flex: 0 0 var(--timeline-size, 42%);
   }
 
   @media (max-width: 1279px) {
@@ -126,6 +123,11 @@ export const layout = css`
     lagline-status {
       position: fixed;
     }
+    .unsaved {
+      position: sticky;
+      z-index: 4;
+      top: 0;
+    }
     main {
       flex-direction: column;
       gap: var(--space-2);
@@ -148,8 +150,9 @@ export const layout = css`
       order: -3;
     }
     main lagline-needs {
-      order: -4;
+      order: 1;
       max-height: none;
+      scroll-margin-block: var(--space-2) 64px;
     }
     main lagline-timeline {
       order: -2;
@@ -180,11 +183,8 @@ export const layout = css`
       flex: 1 0 auto;
       gap: var(--space-1);
     }
-    header select {
-      flex: 1 1 55%;
-      order: 1;
-    }
-    .files {
+    lagline-file-bar {
+      flex: 1 1 100%;
       order: 1;
     }
   }

@@ -2,9 +2,11 @@
 
 import { css, html, nothing, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
-import { live } from "lit/directives/live.js";
+import { keyed } from "lit/directives/keyed.js";
 import { Play } from "lucide";
+import { answer, answerStyles, hasRows } from "../panels/answer.ts";
 import { Panel } from "../panels/panel.ts";
+import type { LogEntry } from "../session/log.ts";
 import { define } from "../widgets/component.ts";
 import { icon } from "../widgets/parts.ts";
 import type { Lesson, Step } from "./lesson.ts";
@@ -13,6 +15,7 @@ export class LessonPanel extends Panel {
   static override properties = { lesson: { attribute: false } };
   static override styles = [
     Panel.styles,
+    answerStyles,
     css`
       /* The shade at the foot says that there is more, and is covered once the end is in view. */
       .scroll {
@@ -57,17 +60,52 @@ export class LessonPanel extends Panel {
         padding: var(--space-2);
         font-size: var(--text-1);
       }
+      /* On a wide screen the Results panel is in view. */
+      .answers {
+        display: none;
+        grid-column: 1 / -1;
+        border: 1px solid var(--line);
+        border-radius: var(--radius);
+        overflow: hidden;
+        scroll-margin-bottom: 64px;
+      }
+      @media (max-width: 1099px) {
+        .answers {
+          display: block;
+        }
+      }
     `,
   ];
 
   declare lesson: Lesson;
+  /** The step whose answers are shown under it, for as long as they are the latest. */
+  #ran: { step: Step; entries: LogEntry[] } | null = null;
+
+  async #run(step: Step, statements: string): Promise<void> {
+    const { session } = this;
+    if (!(await session.run(statements))) return;
+    this.#ran = { step, entries: session.log.latest };
+    this.requestUpdate();
+    await this.updateComplete;
+    this.find(".answers")?.scrollIntoView({ block: "nearest" });
+  }
+
+  #answers(step: Step): unknown {
+    const { session } = this;
+    if (this.#ran?.step !== step || this.#ran.entries !== session.log.latest) return nothing;
+    const results = this.#ran.entries.map(({ result }) => result);
+    const telling = results.filter((result) => result.error || hasRows(result));
+    return html`<div class="answers" role="group" aria-label="Answer">
+      ${(telling.length > 0 ? telling : results.slice(-1)).map((result) => keyed(result, answer(session, result)))}
+    </div>`;
+  }
 
   protected override render(): unknown {
     const { title, paragraphs, steps } = this.lesson;
     return guard(
-      [this.lesson],
+      [this.#ran, this.session.log.latest],
       () =>
-        html`<div class="scroll stack" tabindex="0" role="group" aria-label="Lesson" .scrollTop=${live(0)}>
+        html`<div class="scroll stack" tabindex="0" role="group" aria-label="Lesson">
           <h2>${title}</h2>
           ${paragraphs.map((text) => html`<p>${prose(text)}</p>`)}
           <h3>Try it</h3>
@@ -78,16 +116,18 @@ export class LessonPanel extends Panel {
     );
   }
 
-  #step({ text, sql }: Step, number: number): TemplateResult {
+  #step(step: Step, number: number): TemplateResult {
+    const { text, sql } = step;
     const statements = sql.replace(/\n-->.*/g, "");
     const runnable = html` <button
         class="button"
         aria-label="Run step ${number}"
-        @click=${() => this.session.run(statements)}
+        @click=${() => this.#run(step, statements)}
       >
         ${icon(Play, 12)} Run
       </button>
-      <pre>${statements}</pre>`;
+      <pre>${statements}</pre>
+      ${this.#answers(step)}`;
     return html`<li>
       <p>${prose(text)}</p>
       ${sql ? runnable : nothing}

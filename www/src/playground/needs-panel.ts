@@ -2,11 +2,12 @@
 
 import { css, html, nothing, type TemplateResult } from "lit";
 import { FileSpreadsheet, X } from "lucide";
-import type { MissingKind, Needs } from "lagline/worker";
+import type { DataFile, MissingKind, Needs } from "lagline/worker";
 import { plural, shortName } from "../format.ts";
 import { Panel } from "../panels/panel.ts";
 import { define } from "../widgets/component.ts";
 import { callout, icon, iconButton } from "../widgets/parts.ts";
+import { isSameTable } from "./table-names.ts";
 
 const KINDS: Record<MissingKind, string> = {
   table: "",
@@ -54,6 +55,14 @@ export class NeedsPanel extends Panel {
   /** A lesson's tables are empty on purpose. */
   declare isLesson: boolean;
   #dismissed: Needs | null = null;
+  #shown: Needs | null = null;
+
+  /** On a narrow screen the page scrolls, and the reader may be looking at any part of it. */
+  protected override updated(): void {
+    if (this.#shown === this.session.needs) return;
+    this.#shown = this.session.needs;
+    if (this.find(".need")) this.scrollIntoView({ block: "nearest" });
+  }
 
   async #addStubs(): Promise<void> {
     const { session } = this;
@@ -70,6 +79,7 @@ export class NeedsPanel extends Panel {
 
   async #prepend(sql: string): Promise<void> {
     this.session.edit(`${sql}\n${this.session.script}`);
+    this.session.reveal({ from: 0, to: 0 });
     await this.session.restart();
   }
 
@@ -80,7 +90,7 @@ export class NeedsPanel extends Panel {
 
   #forget(table: string): void {
     const { session } = this;
-    session.tables = Object.fromEntries(Object.entries(session.tables).filter(([name]) => name !== table));
+    session.setTables(Object.fromEntries(Object.entries(session.tables).filter(([name]) => name !== table)));
     void session.restart();
   }
 
@@ -153,14 +163,28 @@ export class NeedsPanel extends Panel {
     if (tables.length === 0) return nothing;
     return html`<ul class="files row wrap small" aria-label="Data files">
       ${tables.map(
-        ([table, { name, records }]) =>
+        ([table, file]) =>
           html`<li class="row">
-            ${icon(FileSpreadsheet)}
-            <span><code>${table}</code> has ${plural(records.places.length, "row")} from ${name}</span>
-            ${iconButton(X, `Remove ${name}`, () => this.#forget(table))}
+            ${icon(FileSpreadsheet)} ${this.#fate(table, file)}
+            ${iconButton(X, `Remove ${file.name}`, () => this.#forget(table))}
           </li>`,
       )}
     </ul>`;
+  }
+
+  /** What the last run made of a file, which may not be what the file holds. */
+  #fate(table: string, { name, records }: DataFile): TemplateResult {
+    const { log, jobs } = this.session;
+    const rows = plural(records.places.length, "row");
+    const results = log.entries.map(({ result }) => result).filter(({ file }) => file === name);
+    const insertion = results.findLast(({ sql }) => isSameTable(table, /, into (.*)$/.exec(sql)?.[1] ?? ""));
+    if (insertion && !insertion.error) return html`<span><code>${table}</code> has ${rows} from ${name}</span>`;
+    if (insertion?.error) {
+      const why = (results.find(({ error }) => error) ?? insertion).error?.message;
+      return html`<span class="toned tone-bad">${name} did not load into <code>${table}</code>: ${why}</span>`;
+    }
+    const state = log.isWhole && !jobs.busy ? ", not loaded" : "";
+    return html`<span class="muted">${name}: ${rows} for <code>${table}</code>${state}</span>`;
   }
 }
 

@@ -6,13 +6,13 @@ import "../panels/whatif/compare.ts";
 import "../panels/whatif/sweep.ts";
 import { define } from "../widgets/component.ts";
 import { tabs } from "../widgets/parts.ts";
-import { loadSetting, saveSetting } from "./storage.ts";
+import type { Draft } from "./storage/draft.ts";
 
 const TABS = ["Compare", "Sweep"] as const;
 
 /** Fires `done` when the reader should see the simulation again. */
 export class WhatIf extends Panel {
-  static override properties = { draft: {} };
+  static override properties = { draft: { attribute: false } };
   static override styles = [
     Panel.styles,
     css`
@@ -23,19 +23,11 @@ export class WhatIf extends Panel {
     `,
   ];
 
-  /** The id of the lesson or script. */
-  declare draft: string;
+  declare draft: Draft;
   #tab: (typeof TABS)[number] = "Compare";
-  #edited: string | null = null;
-
-  override connectedCallback(): void {
-    super.connectedCallback();
-    this.#edited = loadSetting(`second-version:${this.draft}`);
-  }
 
   #edit(text: string | null): void {
-    this.#edited = text;
-    saveSetting(`second-version:${this.draft}`, text);
+    this.draft.set("secondVersion", text, true);
     this.requestUpdate();
   }
 
@@ -51,7 +43,7 @@ export class WhatIf extends Panel {
         <lagline-compare
           ?hidden=${this.#tab !== "Compare"}
           .session=${session}
-          .edited=${this.#edited}
+          .edited=${this.draft.parts.secondVersion}
           @edit=${({ detail }: CustomEvent<string | null>) => this.#edit(detail)}
         ></lagline-compare>
         <lagline-sweep

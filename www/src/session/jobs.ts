@@ -39,6 +39,13 @@ export class Jobs {
     return result;
   }
 
+  /** Looks at the simulation once the jobs so far have ended, and before any later one starts. */
+  between<Result>(look: () => Promise<Result>): Promise<Result> {
+    const result = this.#queue.then(look);
+    this.#queue = result.catch(() => undefined);
+    return result;
+  }
+
   readonly cancel = (): void => {
     for (const control of this.#waiting) control.abort();
   };

@@ -10,6 +10,8 @@ const FRAME_MILLIS = 30;
 const LONGEST_GAP = 250;
 
 export class Player {
+  /** Whether the clock started by itself. The time that passes is then none of the reader's work. */
+  isAutoplay = false;
   #speed = 30;
   #run: symbol | null = null;
 
@@ -31,19 +33,27 @@ export class Player {
     this.changed();
   }
 
-  play(): void {
+  play(isAutoplay = false): void {
+    this.isAutoplay = isAutoplay;
     if (!this.playing) void this.#loop();
     this.changed();
   }
 
   /** Plays, unless the reader has asked for less motion. */
   autoplay(): void {
-    if (!matchMedia("(prefers-reduced-motion: reduce)").matches) this.play();
+    if (!matchMedia("(prefers-reduced-motion: reduce)").matches) this.play(true);
   }
 
   pause(): void {
     this.#run = null;
     this.changed();
+  }
+
+  /** Pauses, and gives the way to go on as before. */
+  hold(): () => void {
+    const { playing, isAutoplay } = this;
+    this.pause();
+    return () => playing && this.play(isAutoplay);
   }
 
   toggle(): void {

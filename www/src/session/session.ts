@@ -18,24 +18,32 @@ import type {
 import { Calendar, DAY, MINUTE, messageOf } from "../format.ts";
 import type { Bug } from "./bug-report.ts";
 import { Jobs } from "./jobs.ts";
-import { Log, type LogEntry, type Source } from "./log.ts";
+import { Log, type Source } from "./log.ts";
 import { Player } from "./player.ts";
+import { guessSetup, setupOf, withFewRows, type Setup, type Snapshot } from "./snapshot.ts";
 import { boundedSpan } from "./spans.ts";
 import { statementAt } from "./statements.ts";
 import { stepsToRefresh } from "./waiting.ts";
 
-/** How a simulation begins. With `restore` it is replayed from a save, and the script does not run. */
-export interface Beginning extends Pick<WorkerOptions, "seed" | "start" | "assumptions" | "restore"> {
+/** How a simulation begins. With `restore` it is replayed from a snapshot, and the rest applies to a restart. */
+export interface Beginning extends Pick<WorkerOptions, "seed" | "start" | "assumptions"> {
+  restore?: Snapshot;
   /** SQL that runs before the script, and is shown nowhere unless it fails. */
   setup?: string;
   /** How far the clock moves once the script has run. */
   advance?: Duration;
 }
 
+/** Something that happened and is no problem, perhaps with a button. */
+export interface Notice {
+  text: string;
+  offer?: { label: string; accept: () => unknown };
+}
+
 interface Events {
   /** Anything that a panel shows may have changed. */
   change: null;
-  /** The script was edited, or the simulation was acted on other than by playing. */
+  /** The simulation was acted on or rewound, other than by playing. */
   action: null;
   activity: Activity;
   /** The editor should show this stretch of the script, and perhaps select it and take the focus. */
@@ -45,6 +53,7 @@ interface Events {
 const NO_GRAPH: Graph = { now: 0, timeZone: "UTC", nextEvent: null, credits: 0, nodes: [], edges: [] };
 /** The real time that one frame may spend in the engine. */
 const FRAME_LIMIT = 40;
+const SAVED_ROWS = 1000;
 const SLOW_REVISION_MILLIS = 1000;
 
 export class Session {
@@ -61,6 +70,8 @@ export class Session {
   calendar = new Calendar(NO_GRAPH.timeZone);
   /** Counts changes to the simulation. What was fetched at one revision holds until the next. */
   revision = 0;
+  /** Counts those that the reader made, by running something or by making time pass. */
+  acts = 0;
   /** The editor's text. */
   script = "";
   /** The data files that go with it, by table. */
@@ -74,14 +85,20 @@ export class Session {
   problem: string | null = null;
   /** Set if the problem is worth reporting to us. */
   bug: Bug | null = null;
+  notice: Notice | null = null;
+  /** What a rewind had left behind when the simulation went another way. */
+  abandoned: Snapshot | undefined;
 
   readonly #events = new EventTarget();
   #simulator: WorkerSimulator | null = null;
   #beginning: Beginning = {};
   /** The SQL that is running, or whose run threw. */
   #running: string | null = null;
+  /** False from the start of an opening until it has run to its end, or the reader has gone on from where it stopped. */
+  #isWhole = false;
+  #setup: Setup = { earliest: 0, end: 0 };
   /** What a rewind left behind, until something else happens in its place. */
-  #future: { end: number; log: Log } | null = null;
+  #future: { snapshot: Snapshot; log: Log } | null = null;
 
   constructor(private readonly engine: Pick<WorkerOptions, "wasm" | "worker"> = {}) {}
 
@@ -104,9 +121,19 @@ export class Session {
     return this.player.playing ? -Math.ceil(performance.now() / SLOW_REVISION_MILLIS) : this.revision;
   }
 
+  /** How far the clock moves after each run of the whole script. */
+  get headStart(): Duration | undefined {
+    return this.#beginning.advance;
+  }
+
+  /** The earliest moment that `seek` can reach. */
+  get earliest(): number {
+    return Math.min(this.#setup.earliest, this.graph.now);
+  }
+
   /** The latest moment that `seek` can reach. */
   get horizon(): number {
-    return this.#future?.end ?? this.graph.now;
+    return this.#future?.snapshot.end ?? this.graph.now;
   }
 
   get selected(): GraphNode | undefined {
@@ -124,55 +151,70 @@ export class Session {
 
   /** Starts a new simulation, and says whether it did. */
   async open(script: string, beginning: Beginning = {}): Promise<boolean> {
-    const { setup, advance, ...options } = beginning;
+    const { restore } = beginning;
     this.jobs.cancel();
     this.script = script;
-    this.problem = this.bug = this.needs = null;
-    const opened = await this.jobs.run(
-      options.restore ? "Replaying the simulation" : "Running the script",
-      async (run) => {
-        await this.#replace({ ...options, ...run });
-        this.#beginning = beginning;
-        this.#future = null;
-        this.log = new Log();
-        this.#show(await this.simulator.frame());
-        if (options.restore) {
-          this.needs = { ...(await this.simulator.needs(script)), script };
-        } else {
-          if (setup) await this.simulator.execute(setup, run);
-          await this.#load(script, run);
-          if (advance) await this.#pass(advance, run);
-        }
-        this.#show(await this.simulator.frame());
-        return true;
-      },
-    );
+    this.problem = this.bug = this.needs = this.notice = null;
+    if (!this.ready) this.#beginning = beginning;
+    const opened = await this.jobs.run(restore ? "Replaying the simulation" : "Running the script", async (run) => {
+      const { seed, start, assumptions } = beginning;
+      await this.#replace({ ...(restore ? { restore: restore.save } : { seed, start, assumptions }), ...run });
+      this.#beginning = beginning;
+      this.#isWhole = false;
+      this.#future = null;
+      this.abandoned = restore?.abandoned;
+      await (restore ? this.#resume(restore, run) : this.#begin(script, run));
+      this.#isWhole = !run.signal.aborted;
+      return true;
+    });
     return opened ?? false;
+  }
+
+  /** What `open` takes to come back to this very state. Null if there is nothing worth coming back to. */
+  async snapshot(): Promise<Snapshot | null> {
+    const { restore } = this.#beginning;
+    if (restore && !this.#isWhole) return restore;
+    return this.jobs.between(async () => {
+      if (!this.#isWhole) return null;
+      const rewound = this.#future && { ...this.#future.snapshot, moment: this.graph.now };
+      return { ...(rewound ?? (await this.#present())), abandoned: this.abandoned };
+    });
   }
 
   /** What another simulator needs in order to run a script as this one would. */
   async conditions(): Promise<Pick<WorkerOptions, "wasm" | "worker" | "seed" | "start" | "assumptions">> {
-    const figures = (await this.#simulator?.assumptions().catch(() => undefined)) ?? [];
-    const changed = figures.filter((figure) => figure.value !== figure.default);
-    const assumptions = Object.fromEntries(changed.map(({ name, value }) => [name, value]));
-    return { ...this.engine, seed: this.#simulator?.seed, start: this.#simulator?.start, assumptions };
+    const { seed, start } = this.#simulator ?? this.#beginning;
+    const figures = await this.#simulator?.assumptions().catch(() => undefined);
+    const changed = figures?.filter((figure) => figure.value !== figure.default);
+    const assumptions = changed && Object.fromEntries(changed.map(({ name, value }) => [name, value]));
+    return { ...this.engine, seed, start, assumptions: assumptions ?? this.#beginning.assumptions };
   }
 
-  /** Starts afresh from the script as it stands, under the same assumptions. */
+  /** Starts afresh from the script as it stands, under the same assumptions and with the same head start. */
   async restart(): Promise<void> {
     this.jobs.cancel();
     const { seed, start, assumptions } = await this.conditions();
-    await this.open(this.script, { setup: this.#beginning.setup, seed, start, assumptions });
+    const opened = await this.open(this.script, { ...this.#beginning, seed, start, assumptions, restore: undefined });
+    if (!opened) return;
     // The script may be new, with other names and far longer lags than the view was set for.
     if (!this.selected) this.selectLast();
     const lags = this.graph.nodes.flatMap(({ targetLag }) => targetLag ?? []);
     if (lags.length > 0 && this.span < 2 * Math.min(...lags)) this.setSpan(Math.min(4 * Math.min(...lags), 7 * DAY));
-    this.#emit("action", null);
+    this.#acted();
+  }
+
+  /** Exchanges the simulation for the one that was abandoned. */
+  async bringBack(): Promise<void> {
+    this.player.pause();
+    const [wanted, present] = [this.abandoned, await this.snapshot()];
+    if (!wanted || !present) return;
+    const restore = { ...wanted, abandoned: { ...present, abandoned: undefined } };
+    if (await this.open(this.script, { ...this.#beginning, restore })) this.#acted();
   }
 
   /** Continues the simulation with some SQL. */
-  run(sql: string): Promise<LogEntry[] | null> {
-    return this.#act("Running SQL", (run) =>
+  run(sql: string): Promise<TextResult[] | null> {
+    return this.#command("Running SQL", (run) =>
       this.#record(sql, null, this.simulator.execute(sql, { onError: "continue", ...run })),
     );
   }
@@ -180,7 +222,7 @@ export class Session {
   /** Continues it with a stretch of the script or, if that is empty, with the statement at that place. */
   async runPart(start: number, end: number): Promise<void> {
     const { script } = this;
-    await this.#act("Running SQL", async (run) => {
+    await this.#command("Running SQL", async (run) => {
       const part = start < end ? { start, end } : statementAt(start, await this.simulator.statements(script), script);
       if (!part) return;
       const context = { before: script.slice(0, part.start), after: script.slice(part.end) };
@@ -214,21 +256,20 @@ export class Session {
 
   /** Says whether the engine took the fault. */
   async inject(name: string, fault: FaultOptions | null): Promise<boolean> {
-    return (await this.#act("Setting the fault", () => this.simulator.inject(name, fault))) !== null;
+    return (await this.#command("Setting the fault", () => this.simulator.inject(name, fault))) !== null;
   }
 
-  async assume(assumptions: Record<string, number>): Promise<void> {
-    await this.#act("Changing the model", () => this.simulator.assume(assumptions));
+  /** Says whether the engine took the figures. */
+  async assume(assumptions: Record<string, number>): Promise<boolean> {
+    return (await this.#command("Changing the model", () => this.simulator.assume(assumptions))) !== null;
   }
 
   /** Goes to any moment up to the horizon. */
   async seek(time: number): Promise<void> {
     this.player.pause();
     await this.jobs.run("Rewinding", async ({ onProgress }) => {
-      const future = (this.#future ??= { end: this.simulator.now.getTime(), log: this.log });
-      await this.simulator.rewind(time, { onProgress });
-      this.log = future.log.until(time);
-      this.#show(await this.simulator.frame());
+      this.#future ??= { snapshot: await this.#present(), log: this.log };
+      await this.#goTo(time, { onProgress });
       this.#emit("action", null);
     });
   }
@@ -236,7 +277,12 @@ export class Session {
   edit(script: string): void {
     if (script === this.script) return;
     this.script = script;
-    this.#emit("action", null);
+    this.#emit("change", null);
+  }
+
+  /** They are loaded by the next restart. */
+  setTables(tables: Record<string, DataFile>): void {
+    this.tables = tables;
     this.#emit("change", null);
   }
 
@@ -265,6 +311,18 @@ export class Session {
     this.#emit("change", null);
   }
 
+  /** Why a call has just failed, for the form that made it. The page's banner, behind the form, gives it up. */
+  takeProblem(): string {
+    const message = this.problem ?? "It was cancelled.";
+    if (!this.bug) this.complain(null);
+    return message;
+  }
+
+  notify(notice: Notice | null): void {
+    this.notice = notice;
+    this.#emit("change", null);
+  }
+
   /** Frees the worker. The session can be opened again. */
   close(): void {
     this.jobs.cancel();
@@ -286,6 +344,62 @@ export class Session {
     this.problem = simulator.restoreNotice ?? this.problem;
   }
 
+  async #begin(script: string, run: RunOptions): Promise<void> {
+    const { setup, advance } = this.#beginning;
+    this.log = new Log();
+    this.#setup = { earliest: this.start, end: this.start };
+    this.#show(await this.simulator.frame());
+    if (setup) await this.simulator.execute(setup, run);
+    await this.#load(script, run);
+    this.#setup = setupOf(script, this.start, this.simulator.now.getTime());
+    if (advance) await this.#pass(advance, run);
+    this.#show(await this.simulator.frame());
+  }
+
+  async #resume(snapshot: Snapshot, { onProgress }: RunOptions): Promise<void> {
+    const { simulator, script } = this;
+    const { save, setup, log, moment } = snapshot;
+    const end = simulator.now.getTime();
+    // If the replay came out differently, its statements may have too.
+    this.log = log && !simulator.restoreNotice ? Log.from(log) : new Log(false);
+    this.#setup = setup ?? guessSetup(save, simulator);
+    this.needs = { ...(await simulator.needs(script)), script };
+    if (moment === undefined || moment >= end) return this.#show(await simulator.frame());
+    const whole = { save, end, setup: this.#setup, log: this.log.saved };
+    this.#future = { snapshot: whole, log: this.log };
+    await this.#goTo(moment, { onProgress });
+  }
+
+  async #present(): Promise<Snapshot> {
+    const save = await this.simulator.save();
+    const log = withFewRows(this.log.saved, SAVED_ROWS);
+    return { save, end: this.simulator.now.getTime(), setup: this.#setup, log };
+  }
+
+  /** Moves along what has already happened. */
+  async #goTo(time: number, run: Pick<RunOptions, "onProgress"> = {}): Promise<void> {
+    await this.simulator.rewind(Math.max(time, this.#setup.earliest), run);
+    this.log = this.#future?.log.until(this.simulator.now.getTime()) ?? this.log;
+    this.#show(await this.simulator.frame());
+  }
+
+  /** Something new happens at the moment shown, in place of whatever a rewind left behind. */
+  #diverge(): void {
+    const { now } = this.graph;
+    if (now < this.horizon) this.abandoned = this.#future?.snapshot;
+    this.#future = null;
+    this.#isWhole = true;
+    this.#setup = { earliest: this.earliest, end: Math.min(this.#setup.end, now) };
+  }
+
+  /** After a rewind into the run of the script, time passes as it did then, so that the rest of the script is not lost. */
+  async #finishSetup(millis: number): Promise<number> {
+    const { now } = this.graph;
+    const step = this.#future ? Math.max(0, Math.min(millis, this.#setup.end - now)) : 0;
+    if (step > 0) await this.#goTo(now + step);
+    return millis - step;
+  }
+
   /** Nothing runs while a variable lacks its value. */
   async #load(script: string, run: RunOptions): Promise<void> {
     const { simulator, tables } = this;
@@ -295,37 +409,62 @@ export class Session {
     await this.#record(script, { script, offset: 0 }, simulator.load(script, { tables, onError: "continue", ...run }));
   }
 
-  async #record(sql: string, source: Source | null, running: Promise<TextResult[]>): Promise<LogEntry[]> {
+  async #record(sql: string, source: Source | null, running: Promise<TextResult[]>): Promise<TextResult[]> {
     this.#running = sql;
     const results = await running;
     const fault = results.find(({ error }) => error?.kind === "internal")?.error;
     if (fault) this.#fail(new SqlError(fault));
     this.#running = null;
-    return this.log.add(results, this.simulator.now.getTime(), source);
+    // The log of a rewound simulation is a copy, so this leaves the future's alone.
+    this.log.add(results, this.simulator.now.getTime(), source);
+    return results;
   }
 
   async #pass(duration: Duration, run: RunOptions): Promise<void> {
+    const millis = await this.#finishSetup(await this.simulator.toMillis(duration));
+    if (millis === 0) return;
     // An advance reports only its own activity, so what came before it is collected first.
     this.#show(await this.simulator.frame());
-    this.#hear(await this.simulator.advance(duration, run));
+    if (this.#future) this.#diverge();
+    this.#hear(await this.simulator.advance(millis, run));
+  }
+
+  #command<Result>(label: string, work: (run: Required<RunOptions>) => Promise<Result>): Promise<Result | null> {
+    return this.#act(label, async (run) => {
+      const result = await work(run);
+      this.#diverge();
+      return result;
+    });
   }
 
   #act<Result>(label: string, work: (run: Required<RunOptions>) => Promise<Result>): Promise<Result | null> {
     return this.jobs.run(label, async (run) => {
       const result = await work(run);
-      this.#future = null;
+      this.#isWhole = true;
       this.#show(await this.simulator.frame());
-      this.#emit("action", null);
+      this.#acted();
       return result;
     });
+  }
+
+  #acted(): void {
+    this.acts += 1;
+    this.#emit("action", null);
   }
 
   async #tick(millis: number): Promise<void> {
     const simulator = this.#simulator;
     if (!simulator || this.jobs.busy) return;
-    this.#future = null;
     try {
-      this.#show(await simulator.frame({ advance: millis, timeLimit: FRAME_LIMIT }));
+      // In turn with the jobs, so that none finds the simulation half moved.
+      await this.jobs.between(async () => {
+        const advance = await this.#finishSetup(millis);
+        if (advance === 0) return;
+        this.#diverge();
+        const frame = await simulator.frame({ advance, timeLimit: FRAME_LIMIT });
+        if (!this.player.isAutoplay) this.acts += 1;
+        this.#show(frame);
+      });
     } catch (error) {
       if (simulator === this.#simulator) this.#fail(error);
     }

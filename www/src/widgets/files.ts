@@ -8,6 +8,16 @@ export function download(name: string, type: string, text: string): void {
   URL.revokeObjectURL(href);
 }
 
+/** Letters and digits of any script, and nothing that a file system would refuse. */
+export function fileNameOf(title: string): string {
+  return (
+    title
+      .match(/[\p{L}\p{M}\p{N}_-]+/gu)
+      ?.join("_")
+      .toLowerCase() ?? "lagline"
+  );
+}
+
 export function isNumeric(type: string): boolean {
   return /^(NUMBER|FLOAT)/.test(type);
 }

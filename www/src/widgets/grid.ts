@@ -5,10 +5,10 @@ import { keyed } from "lit/directives/keyed.js";
 import { ref } from "lit/directives/ref.js";
 import { Download, Pencil } from "lucide";
 import type { RowPage } from "lagline/worker";
-import { clamp, count, messageOf, plural } from "../format.ts";
+import { clamp, count, messageOf, plural, shortName } from "../format.ts";
 import { controls } from "../theme/controls.ts";
 import { Component, Size, define } from "./component.ts";
-import { download, isNumeric, toCsv } from "./files.ts";
+import { download, fileNameOf, isNumeric, toCsv } from "./files.ts";
 import { Latest } from "./latest.ts";
 import { icon } from "./parts.ts";
 
@@ -19,6 +19,8 @@ const ROW_HEIGHT = 26;
 /** Browsers limit an element's height, so past this a pixel of scrolling stands for more than a pixel of rows. */
 const TALLEST = 4_000_000;
 const WIDEST_COLUMN = 48;
+/** The most rows that the engine gives at once. */
+const PAGE_ROWS = 10_000;
 
 export function sourceOf({ columns, rows }: Pick<RowPage, "columns" | "rows">): RowSource {
   return (offset, limit) =>
@@ -64,6 +66,8 @@ export class Grid extends Component {
       }
       td {
         max-width: ${WIDEST_COLUMN}ch;
+        /* Scrolling counts on each row's height, whatever its script or font. */
+        line-height: 1;
         white-space: pre;
         overflow: hidden;
         text-overflow: ellipsis;
@@ -76,6 +80,9 @@ export class Grid extends Component {
       }
       tbody tr:hover {
         background: var(--hover);
+      }
+      td:has(.edit) {
+        white-space: nowrap;
       }
       .edit {
         display: grid;
@@ -159,7 +166,13 @@ export class Grid extends Component {
   }
 
   async #export(total: number): Promise<void> {
-    download(`${this.name.replace(/\W+/g, "_").toLowerCase()}.csv`, "text/csv", toCsv(await this.source(0, total)));
+    // All pages are asked for at once, so that no time passes between them.
+    const offsets = Array.from({ length: Math.floor(total / PAGE_ROWS) + 1 }, (_, index) => index * PAGE_ROWS);
+    const pages = await Promise.all(offsets.map((offset) => this.source(offset, PAGE_ROWS)));
+    const [{ columns, total: now }] = pages as [RowPage];
+    if (now > offsets.length * PAGE_ROWS) return this.#export(now);
+    const rows = pages.flatMap((page) => page.rows);
+    download(`${fileNameOf(shortName(this))}.csv`, "text/csv", toCsv({ columns, rows }));
   }
 
   protected override render(): TemplateResult {

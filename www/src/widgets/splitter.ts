@@ -8,7 +8,10 @@ import { drag } from "./drag.ts";
 const KEY_STEPS: Record<string, number> = { ArrowLeft: -24, ArrowUp: -24, ArrowRight: 24, ArrowDown: 24 };
 const [LEAST_SHARE, MOST_SHARE] = [0.15, 0.75];
 
-/** Sets the flex basis of the pane before it, or with `after`, of the pane after it. */
+/**
+ * Sizes the pane before it, or with `after` the pane after it. It sets the custom property `--PANE-size` on the `main`
+ * around it, where that outlives the pane.
+ */
 export class Splitter extends Component {
   static override styles = css`
     :host {
@@ -60,7 +63,7 @@ export class Splitter extends Component {
     const size = pane.getBoundingClientRect()[this.#extent] + (after ? -pixels : pixels);
     const percent =
       100 * clamp(size / this.parentElement.getBoundingClientRect()[this.#extent], LEAST_SHARE, MOST_SHARE);
-    pane.style.setProperty("--pane", `${percent}%`);
+    this.closest("main")?.style.setProperty(`--${this.getAttribute("pane")}-size`, `${percent}%`);
     this.ariaValueNow = percent.toFixed();
   }
 }

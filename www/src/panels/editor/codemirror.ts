@@ -1,11 +1,11 @@
 // The text editor itself. It is the largest part of the page's script, so it is loaded on demand.
 
-import { autocompletion, closeBrackets } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { acceptCompletion, autocompletion, closeBrackets, moveCompletionSelection } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { setDiagnostics, type Diagnostic } from "@codemirror/lint";
-import { highlightSelectionMatches } from "@codemirror/search";
-import { Compartment, EditorState, type Extension } from "@codemirror/state";
+import { highlightSelectionMatches, openSearchPanel, search, searchKeymap } from "@codemirror/search";
+import { Compartment, EditorState } from "@codemirror/state";
 import {
   EditorView,
   highlightActiveLineGutter,
@@ -15,12 +15,8 @@ import {
   type KeyBinding,
 } from "@codemirror/view";
 import type { CatalogEntry } from "lagline/worker";
+import type { Range } from "../../session/places.ts";
 import { highlighting, language } from "./dialect.ts";
-
-export interface Range {
-  from: number;
-  to: number;
-}
 
 export interface Commands {
   edit(text: string): void;
@@ -39,6 +35,21 @@ const theme = EditorView.theme({
   "&.cm-focused .cm-activeLineGutter": { background: "var(--accent-wash)", color: "var(--accent)" },
   ".cm-placeholder": { color: "var(--muted)" },
   ".cm-selectionMatch, &.cm-focused .cm-matchingBracket": { background: "var(--hover)" },
+  ".cm-searchMatch": { background: "var(--warn-wash)", outline: "1px solid var(--warn)" },
+  ".cm-searchMatch.cm-searchMatch-selected": { background: "color-mix(in srgb, var(--warn) 35%, transparent)" },
+  ".cm-panels": { zIndex: "1", background: "var(--canvas)", color: "inherit" },
+  ".cm-panels.cm-panels-top": { borderBottom: "1px solid var(--line)" },
+  ".cm-panel.cm-search": { padding: "var(--space-1) var(--space-5) var(--space-1) var(--space-3)" },
+  ".cm-panel.cm-search label": { display: "inline-flex", alignItems: "center", fontSize: "var(--text-1)" },
+  ".cm-panel.cm-search [name=close]": { top: "var(--space-1)", width: "24px", height: "24px", textAlign: "center" },
+  ".cm-textfield, .cm-button, .cm-button:active": {
+    height: "24px",
+    padding: "0 var(--space-2)",
+    border: "1px solid var(--outline)",
+    borderRadius: "var(--radius)",
+    background: "var(--surface)",
+    fontSize: "var(--text-2)",
+  },
   ".cm-tooltip": {
     maxWidth: "420px",
     overflow: "hidden",
@@ -65,16 +76,20 @@ const theme = EditorView.theme({
 export class CodeEditor {
   readonly #view: EditorView;
   readonly #language = new Compartment();
-  readonly #extensions: Extension;
   #catalog: CatalogEntry[] = [];
   #text: string;
 
   constructor(parent: HTMLElement, text: string, commands: Commands) {
     const bind = (key: string, command: () => void): KeyBinding => ({ key, run: () => (command(), true) });
-    this.#extensions = [
+    const extensions = [
       keymap.of([
         bind("Mod-Enter", commands.run),
         bind("Mod-Shift-Enter", commands.restart),
+        {
+          key: "Tab",
+          run: (view) => acceptCompletion(view) || (moveCompletionSelection(true)(view) && acceptCompletion(view)),
+        },
+        ...searchKeymap,
         ...defaultKeymap,
         ...historyKeymap,
       ]),
@@ -84,7 +99,9 @@ export class CodeEditor {
       bracketMatching(),
       closeBrackets(),
       highlightSelectionMatches(),
-      autocompletion({ icons: false }),
+      search({ top: true }),
+      // Enter starts a new line, unless the reader has moved into the list.
+      autocompletion({ icons: false, selectOnOpen: false }),
       placeholder("Paste Snowflake SQL here."),
       // Only \n ends a line, so that offsets here are those of the text that the engine gets.
       EditorState.lineSeparator.of("\n"),
@@ -96,19 +113,28 @@ export class CodeEditor {
       EditorView.lineWrapping,
       highlighting,
       theme,
+      this.#language.of(language([])),
     ];
     this.#text = text;
-    this.#view = new EditorView({ parent, root: parent.getRootNode() as ShadowRoot, state: this.#stateOf(text) });
+    this.#view = new EditorView({ parent, root: parent.getRootNode() as ShadowRoot, doc: text, extensions });
   }
 
-  /** What is put before the script can be undone. Another script has its own undo history. */
+  /** A change from outside the editor replaces only what differs, so the cursor stays, and it can be undone. */
   show(text: string): void {
-    if (text === this.#text) return;
-    const added = this.#text && text.endsWith(this.#text) ? text.slice(0, -this.#text.length) : null;
-    this.#text = text;
-    if (added === null) this.#view.setState(this.#stateOf(text));
-    else this.#view.dispatch({ changes: { from: 0, insert: added }, selection: { anchor: 0 } });
-    this.#view.scrollDOM.scrollTo(0, 0);
+    const old = this.#text;
+    if (text === old) return;
+    const shortest = Math.min(text.length, old.length);
+    let [before, after] = [0, 0];
+    while (after < shortest && text.at(-1 - after) === old.at(-1 - after)) after++;
+    while (before + after < shortest && text[before] === old[before]) before++;
+    this.#view.dispatch({
+      changes: { from: before, to: old.length - after, insert: text.slice(before, text.length - after) },
+      annotations: isolateHistory.of("full"),
+    });
+  }
+
+  search(): void {
+    openSearchPanel(this.#view);
   }
 
   complete(catalog: CatalogEntry[]): void {
@@ -129,9 +155,5 @@ export class CodeEditor {
 
   get selection(): Range {
     return this.#view.state.selection.main;
-  }
-
-  #stateOf(doc: string): EditorState {
-    return EditorState.create({ doc, extensions: [this.#extensions, this.#language.of(language(this.#catalog))] });
   }
 }

@@ -2,13 +2,13 @@
 
 import type { Diagnostic } from "@codemirror/lint";
 import { css, html, nothing, type TemplateResult } from "lit";
-import { CornerDownLeft, RotateCcw } from "lucide";
-import type { TextSpan } from "lagline/worker";
+import { CornerDownLeft, RotateCcw, Search } from "lucide";
 import { rangeIn, type LogEntry } from "../../session/log.ts";
+import type { Range } from "../../session/places.ts";
 import { define, keepKeys } from "../../widgets/component.ts";
-import { icon } from "../../widgets/parts.ts";
+import { icon, iconButton } from "../../widgets/parts.ts";
 import { Panel } from "../panel.ts";
-import type { CodeEditor, Range } from "./codemirror.ts";
+import type { CodeEditor } from "./codemirror.ts";
 
 export class Editor extends Panel {
   static override styles = [
@@ -26,7 +26,7 @@ export class Editor extends Panel {
         white-space: pre;
       }
       .bar {
-        gap: var(--space-2);
+        gap: var(--space-1);
       }
       .button .muted {
         font-weight: 400;
@@ -35,11 +35,12 @@ export class Editor extends Panel {
   ];
 
   #code: CodeEditor | null = null;
-  #marked: LogEntry[] | null = null;
+  #marked: { entries: LogEntry[]; script: string } | null = null;
+  #latest: LogEntry[] | null = null;
 
   protected override listen(signal: AbortSignal): void {
     super.listen(signal);
-    this.session.on("reveal", (range) => this.#code?.reveal(range), signal);
+    this.session.on("reveal", (range) => this.#reveal(range), signal);
   }
 
   protected override async firstUpdated(): Promise<void> {
@@ -60,15 +61,21 @@ export class Editor extends Panel {
     const { script, log } = this.session;
     if (!this.#code) return;
     this.#code.show(script);
-    if (log.latest === this.#marked) return;
-    this.#marked = log.latest;
+    if (log.entries !== this.#marked?.entries || script !== this.#marked.script) {
+      this.#marked = { entries: log.entries, script };
+      this.#code.mark(log.entries.flatMap((entry) => diagnosticsOf(script, entry, log.latest.includes(entry))));
+    }
+    if (log.latest === this.#latest) return;
+    this.#latest = log.latest;
     void this.#learnCatalog();
-    const written = log.latest.filter(({ result }) => result.file === undefined);
-    if (written.some(({ source }) => source?.script !== script)) return;
-    this.#code.mark(written.flatMap(diagnosticsOf));
-    const failure = written.find(({ result }) => result.error);
+    const failure = log.latest.find(({ result, written }) => result.error && written);
     const range = failure && rangeIn(script, failure);
     if (range) this.#code.reveal(range);
+  }
+
+  #reveal(range: Range & { select?: boolean }): void {
+    this.#code?.show(this.session.script);
+    this.#code?.reveal(range);
   }
 
   async #learnCatalog(): Promise<void> {
@@ -87,8 +94,9 @@ export class Editor extends Panel {
     return html`
       <div class="bar">
         <h2>SQL</h2>
+        <span class="row push">${iconButton(Search, "Find and replace (Ctrl+F)", () => this.#code?.search())}</span>
         <button
-          class="button push"
+          class="button"
           ?disabled=${!session.ready}
           @click=${() => this.#run()}
           title="Run the selection, or the statement at the cursor, in the simulation as it stands (Ctrl+Enter)"
@@ -109,27 +117,21 @@ export class Editor extends Panel {
   }
 }
 
-function rangeOf({ start, end }: TextSpan, offset: number): Range {
-  return { from: offset + start, to: offset + end };
-}
-
-function diagnosticsOf({ result: { error, notices }, source }: LogEntry): Diagnostic[] {
-  const offset = source?.offset ?? 0;
-  // A notice about a whole statement would underline all of it, and hide any error inside.
-  const firstLine = ({ from, to }: Range): Range => {
-    const lineEnd = source?.script.indexOf("\n", from) ?? -1;
-    return { from, to: lineEnd < 0 ? to : Math.min(to, lineEnd) };
-  };
-  const marks: Diagnostic[] = notices.map(({ span, message }) => ({
-    ...firstLine(rangeOf(span, offset)),
-    severity: "info",
-    message,
-  }));
-  if (!error) return marks;
-  return [
-    ...marks,
-    { ...rangeOf(error.span, offset), severity: "error", message: [error.message, error.hint].join("\n").trim() },
-  ];
+/** An error stays marked until its statement is edited or run again. A notice is marked only after its run. */
+function diagnosticsOf(script: string, entry: LogEntry, isLatest: boolean): Diagnostic[] {
+  const { error, notices } = entry.result;
+  if (entry.isOutdated) return [];
+  const marks = (isLatest ? notices : []).flatMap(({ span, message }): Diagnostic[] => {
+    const range = rangeIn(script, entry, span);
+    if (!range) return [];
+    // A notice about a whole statement would underline all of it, and hide any error inside.
+    const lineEnd = script.indexOf("\n", range.from);
+    return [{ from: range.from, to: lineEnd < 0 ? range.to : Math.min(range.to, lineEnd), severity: "info", message }];
+  });
+  const range = error && rangeIn(script, entry);
+  return range
+    ? [...marks, { ...range, severity: "error", message: [error.message, error.hint].join("\n").trim() }]
+    : marks;
 }
 
 define("lagline-editor", Editor);

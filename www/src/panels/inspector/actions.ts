@@ -6,9 +6,13 @@ import type { Session } from "../../session/session.ts";
 import type { Row } from "../../widgets/grid.ts";
 import { deleteSql, insertSql, quote, updateSql } from "./row-sql.ts";
 
-export type Command = { sql: string } | { name: string; fault: FaultOptions | null };
+/** With `ifNoRows`, the statement has failed in its purpose if it changes none. */
+export type Command = { sql: string; ifNoRows?: string } | { name: string; fault: FaultOptions | null };
 
 export type Refusal = Pick<ErrorInfo, "kind" | "code" | "message" | "hint">;
+
+const ROW_IS_GONE =
+  "Nothing was changed: this row has been updated or deleted since it was shown. Close this form, and pick the row again.";
 
 export interface Field {
   label: string;
@@ -47,13 +51,13 @@ export function commandText(command: Command): string {
 }
 
 export async function perform(session: Session, command: Command): Promise<Refusal | null> {
-  const outcome = "sql" in command ? await session.run(command.sql) : await session.inject(command.name, command.fault);
-  if (Array.isArray(outcome)) return outcome.find(({ result }) => result.error)?.result.error ?? null;
-  if (outcome) return null;
-  // The message moves from the page's banner to the action that caused it.
-  const message = session.problem ?? "It was cancelled.";
-  if (!session.bug) session.complain(null);
-  return { kind: "snowflake", code: null, message, hint: null };
+  const refusal = (message: string): Refusal => ({ kind: "snowflake", code: null, message, hint: null });
+  if (!("sql" in command))
+    return (await session.inject(command.name, command.fault)) ? null : refusal(session.takeProblem());
+  const results = await session.run(command.sql);
+  if (!results) return refusal(session.takeProblem());
+  const error = results.find((result) => result.error)?.error;
+  return error ?? (command.ifNoRows && results[0]?.rows[0]?.[0] === "0" ? refusal(command.ifNoRows) : null);
 }
 
 export function actionsFor(details: NodeDetails): Action[] {
@@ -145,7 +149,13 @@ export function editForm({ node, columns }: NodeDetails, row: Row): Form {
       const value = row[index] ?? "";
       return { label: name, value, hint: type, multiline: value.includes("\n") };
     }),
-    command: (edited) => statement(updateSql(node.name, columns, row, edited)),
-    alternative: { label: "Delete the row", command: { sql: deleteSql(node.name, columns, row) } },
+    command: (edited) => {
+      const sql = updateSql(node.name, columns, row, edited);
+      return sql ? { sql, ifNoRows: ROW_IS_GONE } : null;
+    },
+    alternative: {
+      label: "Delete the row",
+      command: { sql: deleteSql(node.name, columns, row), ifNoRows: ROW_IS_GONE },
+    },
   };
 }

@@ -98,6 +98,7 @@ export class Inspector extends Panel {
   #wantedTab: Tab = "Rows";
   #selection: Session["selection"] = null;
   #form: Form | null = null;
+  #release: (() => void) | null = null;
   #ran: { text: string; refusal: Refusal | null } | null = null;
 
   #tabOf({ kind }: GraphNode): Tab {
@@ -115,7 +116,10 @@ export class Inspector extends Panel {
     if (node) this.#details.ask(node.id, session.revision, () => session.simulator.inspect(node.id));
   }
 
+  /** The clock waits while a form is open, or the row in it might be gone by the time that it is sent. */
   #open(form: Form | null): void {
+    this.#release?.();
+    this.#release = form && this.session.player.hold();
     this.#form = form;
     this.requestUpdate();
   }

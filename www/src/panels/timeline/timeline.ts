@@ -141,8 +141,15 @@ export class TimelinePanel extends Panel {
   readonly #timeline = new Latest<Timeline>(this);
   /** Where the reader has dragged the window's start to. Null follows the clock. */
   #pinned: number | null = null;
+  #simulator: unknown;
   #scrollTop = 0;
   #pointer: { x: number; event: PointerEvent; lane: number } | null = null;
+
+  protected override willUpdate(): void {
+    const simulator = this.session.ready && this.session.simulator;
+    if (simulator !== this.#simulator) this.#pinned = null;
+    this.#simulator = simulator;
+  }
 
   get #narrow(): boolean {
     return this.#size.width < 560;
