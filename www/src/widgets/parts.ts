@@ -51,6 +51,7 @@ const ERROR_HEADINGS: Record<ErrorKind, string> = {
   snowflake: "Error",
   unsupported: "Not simulated by Lagline",
   limit: "Past a limit of Lagline",
+  usage: "A mistake in a directive",
   internal: "A fault in Lagline",
 };
 
