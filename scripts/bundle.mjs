@@ -1,9 +1,10 @@
 // Bundles pkg/src and pkg/generated into pkg/dist, and www into www/dist.
 
-import { cpSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "rolldown";
+import { packageLicenses } from "./licenses.mjs";
 import { root, run, say } from "./shell.mjs";
 
 const inPackage = (path) => join(root, "pkg", path);
@@ -13,9 +14,9 @@ export async function bundlePackage() {
   say("Bundling the package");
   const dir = inPackage("dist");
   const alias = { "virtual:glue": inPackage("generated/glue.js") };
-  const shared = { cwd: root, resolve: { alias, mainFields: ["module", "browser"] } };
+  const shared = { cwd: root, resolve: { alias, mainFields: ["module", "browser", "main"] } };
   rmSync(dir, { recursive: true, force: true });
-  await build({
+  const { output } = await build({
     ...shared,
     platform: "neutral",
     external: /^node:/,
@@ -29,8 +30,9 @@ export async function bundlePackage() {
     output: { file: join(dir, "lagline.worker.js"), format: "iife", minify: true },
   });
   cpSync(inPackage("generated"), dir, { recursive: true, filter: (path) => !path.endsWith("glue.js") });
-  cpSync(join(root, "node_modules/@uwdata/flechette/LICENSE"), join(dir, "LICENSE.flechette"));
-  cpSync(join(root, "node_modules/papaparse/LICENSE"), join(dir, "LICENSE.papaparse"));
+  // read-excel-file carries its own copy of saxen.
+  const bundled = [...output.flatMap((chunk) => chunk.moduleIds ?? []), join(root, "node_modules/saxen")];
+  writeFileSync(join(dir, "LICENSE.packages"), packageLicenses(bundled));
   run("tsc", ["--project", "pkg"]);
 }
 
@@ -41,7 +43,7 @@ export function bundleSite() {
   const licenses = {
     LICENSE: "LICENSE",
     "LICENSE.crates": "pkg/dist/LICENSE.crates",
-    "LICENSE.flechette": "pkg/dist/LICENSE.flechette",
+    "LICENSE.packages": "pkg/dist/LICENSE.packages",
     "LICENSE.inter": "node_modules/@fontsource-variable/inter/LICENSE",
     "LICENSE.jetbrains-mono": "node_modules/@fontsource-variable/jetbrains-mono/LICENSE",
   };

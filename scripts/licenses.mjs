@@ -1,4 +1,4 @@
-// Gathers the licences of the crates in the wasm, which must travel with it.
+// Gathers the licences of the crates in the wasm and the npm packages in the bundles, which must travel with them.
 
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -20,6 +20,16 @@ export function crateLicenses() {
     }
   }
   return [...cratesByText].map(([text, crates]) => `==== ${crates.join(", ")}\n\n${text}\n\n`).join("");
+}
+
+/** Those of the packages that these files come from. */
+export function packageLicenses(files) {
+  const folders = new Set(files.flatMap((file) => /^.*node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/.exec(file) ?? []));
+  const sections = [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+    return `==== ${name} ${version}\n\n${(licenseTexts(folder) ?? [license]).join("\n\n")}\n\n`;
+  });
+  return sections.join("");
 }
 
 function licenseTexts(folder) {

@@ -91,6 +91,8 @@ export interface ReadTableOptions {
   dateOrder?: DateOrder;
   /** Needed only if the file does not show it. */
   decimalMark?: DecimalMark;
+  /** Which sheet of a workbook; by default the first with several rows and columns. */
+  sheet?: string;
 }
 
 /** What `readTable` gives. It is plain data, and can be loaded any number of times. */
@@ -101,8 +103,20 @@ export interface DataFile extends ReadTableOptions {
 
 /** A file's rows as text, each with its place in the file. */
 export type Records = { places: string[]; notes: string[] } & (
-  { separator: string; header: string[]; rows: string[][] } | { documents: string[] }
+  | { separator?: string; columns: FileColumn[] }
+  | { documents: string[] }
+  // A CSV file as version 0.1 stored it, in links and in the browser.
+  | { separator: string; header: string[]; rows: string[][] }
 );
+
+export interface FileColumn {
+  name: string;
+  cells: (string | null)[];
+  /** What the file says that the cells are. Those of a CSV file may be anything. */
+  holds?: "numbers" | "strings" | "json";
+  /** The SQL type, if the file declares one. */
+  type?: string;
+}
 
 /** Makes the coming refreshes of a dynamic table, or runs of a task, fail or take longer. */
 export interface FaultOptions {

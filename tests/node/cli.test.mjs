@@ -75,7 +75,7 @@ test("an error shows its place and its line, and the exit code is 1", (context) 
 });
 
 test("a command that cannot run says why, and the exit code is 2", (context) => {
-  const cwd = folderWith(context, { "a.sql": "select 1", "latin.sql": Buffer.of(0xe9), "empty/notes.txt": "" });
+  const cwd = folderWith(context, { "a.sql": "select 1", "binary.sql": Buffer.of(0xe9, 0), "empty/notes.txt": "" });
   const refusals = [
     [[], /Name a command/],
     [["walk"], /no command "walk"\. Choose from: run, .*open/],
@@ -87,7 +87,7 @@ test("a command that cannot run says why, and the exit code is 2", (context) => 
     [["run", "a.sql", "--assume", "scael=2"], /scael/],
     [["run", "a.sql", "none.sql"], /Cannot read none\.sql: there is no such file/],
     [["run", "empty"], /no \.sql file in empty/],
-    [["run", "latin.sql"], /not UTF-8/],
+    [["run", "binary.sql"], /not UTF-8/],
     [["run"], /Name a file/],
     [["test"], /Name a file/],
     [["test", "empty"], /no \.sql file in empty/],

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { createSimulator, readTable } from "lagline";
+import { createSimulator, readTable, readText } from "lagline";
 import { CLI, folderWith, node } from "./support.mjs";
 
 const CLEAN = `id,item,amount,sold_on,zip
@@ -89,6 +89,7 @@ test("a broken file is refused with its line", async () => {
     "id,amount\n1,2\nTotal,2": /line 3: this looks like a total/,
     "a,A\n1,2": /two columns that would be A/,
     '{"a":1}\n{"a":': /f\.txt, line 2 is not valid JSON/,
+    "[\n{},\n{x}]": /f\.txt, line 3 is not valid JSON/,
   };
   for (const [content, message] of Object.entries(refusals)) await assert.rejects(tableOf(content), message);
   await assert.rejects(
@@ -162,4 +163,60 @@ test("dates with dots have the day first, unless the order is stated", async () 
     assert.deepEqual(await cellsOf("a\n01.31.2026", { dateOrder: "mdy", script }), ["2026-01-31"]);
     await assert.rejects(tableOf("a\n31.01.2026", { dateOrder: "mdy", script }), /line 2: .* is not a date/);
   }
+});
+
+test("values stay as they are written", async () => {
+  const cases = [
+    ['a,b\nNull,"NULL"\nnull," x "\nNULL,\\N\n"",z', ["Null", "NULL", "null", " x ", null, null, "", "z"]],
+    ['a\nx\n""\n\ny', ["x", null, "y"]],
+    ['"a","b"\n"x",""', ["x", null]],
+    ['a,b\n"say ""a,b""" , "NULL"\n"x\r\ny",NULL', ['say "a,b"', "NULL", "x\r\ny", null]],
+    ['n\n1\nnull\n"NULL"\n" 2 "', ["1", null, null, "2"]],
+    ["status\nopen\nNULL\nstatus", ["open", null, "status"]],
+    ["price\n$10\n€10", ["$10", "€10"]],
+    ["price\n$10\n5", ["10", "5"]],
+    [
+      '[{"o":{"p":[12345678901234567.89,-0.12345678901234567890123]}}]',
+      ['{"p":[12345678901234567.89,-0.12345678901234567890123]}'],
+    ],
+  ];
+  for (const [content, cells] of cases) assert.deepEqual(await cellsOf(content), cells, content);
+  assert.match((await noticesOf("a,b\nx,y\na,b"))[0], /line 3: this repeats the header/);
+  await assert.rejects(tableOf("a\n$1\n€1", { script: "create table t (a int)" }), /line 3: .* another currency/);
+});
+
+test("a header may start with nothing or with #, and comments may stand above it", async () => {
+  const headers = {
+    ",name\n0,a\n1,b": ["COLUMN1", "NAME"],
+    ",name,city\nx,a,b\ny,c,d": ["COLUMN1", "NAME", "CITY"],
+    "# Orders,Region\n10,EU\n4,US": ["ORDERS", "REGION"],
+    "# Name,Region\nAda,EU\nBo,US": ["NAME", "REGION"],
+    "# Exported today, by hand\nid,name\n1,a\n2,b": ["ID", "NAME"],
+    "# Exported today\nname,city\nAda,Ely\nBo,Rye": ["NAME", "CITY"],
+  };
+  for (const [content, expected] of Object.entries(headers)) {
+    const { names, rows } = await tableOf(content);
+    assert.deepEqual([names, rows.length], [expected, 2], content);
+  }
+});
+
+test("Windows-1252 is read, with a notice, but damaged UTF-8 is not taken for it", async () => {
+  const windows = Buffer.from("name\r\nZo\xeb \x80 \x84gro\xdf\x93", "latin1");
+  assert.deepEqual(await cellsOf(windows), ["Zoë € „groß“"]);
+  assert.match((await noticesOf(windows))[0], /read as Windows-1252/);
+  assert.equal(readText(windows), "name\nZoë € „groß“");
+  await assert.rejects(tableOf(Buffer.concat([Buffer.from("a\nZoë\n"), Buffer.of(0xff)])), /line 3: this is not UTF-8/);
+  await assert.rejects(tableOf(Buffer.from("a\n1", "utf16le")), /not UTF-8 text/);
+});
+
+test("a file that version 0.1 stored gives the rows that it gave then", async () => {
+  const records = { separator: ",", header: ["a", "b"], rows: [["Null", "1"]], places: ["line 2"], notes: [] };
+  const results = (await createSimulator()).load("select * from t", { tables: { t: { name: "f", records } } });
+  assert.deepEqual(results.at(-1).text(), [[null, "1"]]);
+});
+
+test("two names of one table are refused, where its rows would be doubled", async () => {
+  const [sim, file] = [await createSimulator(), await readTable("a\n1")];
+  for (const script of ["select * from t", "select 1"])
+    assert.throws(() => sim.load(script, { tables: { t: file, "lagline.public.t": file } }), /are one table/);
 });

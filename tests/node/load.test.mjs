@@ -165,7 +165,7 @@ test("SQL works as people have it", async () => {
   await assert.rejects(lastRows("select ‘a’"), /curly quotes/);
   await assert.rejects(lastRows("create table t (a int)\nselect * from t"), /semicolon is missing before SELECT/);
   await assert.rejects(lastRows("Try:\n```sql\nselect nope\n```"), ({ span }) => span.line === 3 && span.column === 8);
-  assert.throws(() => readText(Buffer.of(0x65, 0xe9), "a.sql"), /a\.sql: it is not UTF-8/);
+  assert.throws(() => readText(Buffer.of(0, 0xe9), "a.sql"), /a\.sql: it is not UTF-8/);
 });
 
 test("TPC-H's tables are made when they are named, and their keys agree", async () => {

@@ -19,7 +19,7 @@ export const INPUT_FLAGS = {
 } as const;
 
 export const INPUT_HELP = `  --var NAME=VALUE     Gives a Jinja or SnowSQL variable its value; may be repeated
-  --table NAME=FILE    Makes or fills a table from a CSV, TSV, JSON or JSON Lines file; may be repeated
+  --table NAME=FILE    Makes or fills a table from CSV, JSON, Parquet or FILE.xlsx[#SHEET]; may be repeated
   --date-order ORDER   dmy, mdy or ymd, for files whose dates do not show it
   --decimal-mark MARK  . or , for files whose numbers do not show it`;
 
@@ -105,9 +105,10 @@ export async function readInputs(flags: LoadFlags): Promise<NeedsOptions> {
   if (dateOrder !== undefined) checkChoice("--date-order", dateOrder, DATE_ORDERS);
   if (decimalMark !== undefined) checkChoice("--decimal-mark", decimalMark, DECIMAL_MARKS);
   const tables: [string, DataFile][] = [];
-  for (const [table, name] of readPairs("--table", "FILE", flags.table)) {
+  for (const [table, source] of readPairs("--table", "FILE", flags.table)) {
     if (tables.some(([other]) => other === table)) throw new Error(`--table names ${table} twice. Join the files.`);
-    tables.push([table, await readTable(await readBytes(name), { name, dateOrder, decimalMark })]);
+    const [name = source, sheet] = source.split(/(?<=\.xls[xm])#(.*)/is);
+    tables.push([table, await readTable(await readBytes(name), { name, dateOrder, decimalMark, sheet })]);
   }
   return { variables: Object.fromEntries(readPairs("--var", "VALUE", flags.var)), tables: Object.fromEntries(tables) };
 }

@@ -1,23 +1,19 @@
 // Gives a file's columns their types, and its cells their values.
 
-import type { DataFile, DateOrder, DecimalMark } from "../options.js";
+import type { DataFile, DateOrder, DecimalMark, FileColumn } from "../options.js";
 import { digitsOf, isJson, isObject, parseMarked, parseVariant, stringifyMarked } from "./json.js";
 import { DATE_ORDERS, DECIMAL_MARKS, readMoment, readNumber } from "./spellings.js";
 
-/** Stands for NULL in a column of any type. */
-const NULL = /^(|null|\\N)$/i;
+/** Stands for NULL in the rows that version 0.1 stored. */
+const STORED_NULL = /^(|null|\\N)$/i;
 /** Stands for NULL among numbers or dates. */
-const ABSENT = /^(-+|–|—|#?n\/?a|nan|none)$/i;
+const ABSENT = /^\s*(|-+|–|—|#?n\/?a|nan|none|null|\\N)\s*$/i;
 /** A code or a phone number, which would not survive as a number. */
 const NUMERIC_TEXT = /^(0\d|\+\d{8,}$|\d{39}|\d+e\d+$)/i;
 const MAX_DIGITS = 38;
 
-export interface RawColumn {
-  name: string;
-  cells: (string | null)[];
+export interface RawColumn extends FileColumn {
   distinct?: string[];
-  /** What JSON says that the cells are. Those of a CSV file may be anything. */
-  holds?: "numbers" | "strings" | "json";
 }
 
 export interface TypedColumn {
@@ -37,22 +33,23 @@ interface Convention<Way> {
 const NUMBERS: Convention<DecimalMark> = {
   what: "number",
   ways: DECIMAL_MARKS,
-  read: readNumber,
+  read: (text, mark) => readNumber(text.trim(), mark),
   cure: 'Set the decimal mark to "." or "," (--decimal-mark on the command line).',
 };
 
 const DATES: Convention<DateOrder> = {
   what: "date",
   ways: DATE_ORDERS,
-  read: readMoment,
+  read: (text, order) => readMoment(text.trim(), order),
   cure: "Set the date order to dmy, mdy or ymd (--date-order on the command line).",
 };
 
-const STATED_DATES: Convention<DateOrder> = { ...DATES, read: (text, order) => readMoment(text, order, true) };
+const STATED_DATES: Convention<DateOrder> = { ...DATES, read: (text, order) => readMoment(text.trim(), order, true) };
 
 export function columnsOf({ records }: DataFile): RawColumn[] {
+  if ("columns" in records) return records.columns.map((column) => ({ ...column }));
   if ("header" in records) {
-    const cell = (text = ""): string | null => (NULL.test(text) ? null : text);
+    const cell = (text = ""): string | null => (STORED_NULL.test(text) ? null : text);
     return records.header.map((name, index) => ({ name, cells: records.rows.map((row) => cell(row[index])) }));
   }
   const objects = records.documents.map(parseMarked);
@@ -86,13 +83,19 @@ export class Typing {
 
   /** For a table that has yet to be made. */
   infer(column: RawColumn): TypedColumn {
+    if (column.type) return this.convert(column, column.type);
     const present = telling(column);
     if (column.holds === "json") return this.convert(column, "VARIANT");
     if (present.length === 0) return this.convert(column, "VARCHAR");
     if (!column.holds && present.every((text) => /^(true|false)$/i.test(text))) return this.convert(column, "BOOLEAN");
     const mayBeNumbers =
-      column.holds === "numbers" || (!column.holds && !present.some((text) => NUMERIC_TEXT.test(text)));
+      column.holds === "numbers" || (!column.holds && !present.some((text) => NUMERIC_TEXT.test(text.trim())));
     if (mayBeNumbers && fitting(NUMBERS, present).length > 0) {
+      const foreign = otherCurrency(present);
+      if (foreign) {
+        this.notes.push(`${this.#about(column, foreign)} is in another currency, so the column is text.`);
+        return this.convert(column, "VARCHAR");
+      }
       const values = this.#numbers(column);
       return { type: numberType(values), values };
     }
@@ -110,12 +113,14 @@ export class Typing {
       type,
       values: column.cells.map((cell) => (cell === null ? null : read(cell))),
     });
+    // What a file declares needs no reading, and the engine casts it.
+    const isDeclared = column.type !== undefined && column.type !== "VARCHAR";
     if (/^(NUMBER|FLOAT)/.test(type)) {
-      const values = this.#numbers(column);
+      const values = isDeclared ? column.cells : this.#numbers(column);
       this.#noteRounding(column, values, type);
       return { type, values };
     }
-    if (/^(DATE|TIMESTAMP)/.test(type)) {
+    if (/^(DATE|TIMESTAMP)/.test(type) && !(isDeclared && column.holds !== "numbers")) {
       const cells = column.cells.map((cell) => cell?.replace(/^((?:19|20)\d\d)(\d\d)(\d\d)$/, "$1-$2-$3") ?? null);
       const spelled = { name: column.name, cells };
       // The engine reads ten digits or more as a time since 1970, as Snowflake does.
@@ -133,8 +138,10 @@ export class Typing {
 
   #numbers(column: RawColumn): (string | null)[] {
     const { records, decimalMark } = this.file;
+    const foreign = otherCurrency(telling(column));
+    if (foreign) throw new Error(`${this.#about(column, foreign)} is in another currency than the values above it.`);
     // Between commas, or in JSON, a point is a decimal point.
-    const isPointed = !("separator" in records) || records.separator === ",";
+    const isPointed = (("separator" in records && records.separator) || ",") === ",";
     const isPlain =
       isPointed &&
       !decimalMark &&
@@ -195,7 +202,7 @@ export class Typing {
 }
 
 function isTelling(cell: string | null): cell is string {
-  return cell !== null && cell !== "" && !ABSENT.test(cell);
+  return cell !== null && !ABSENT.test(cell);
 }
 
 /** Each once. */
@@ -211,6 +218,15 @@ function fitting<Way>({ ways, read }: Convention<Way>, texts: string[]): Way[] {
 function likeliest<Way>({ ways, read }: Convention<Way>, texts: string[]): Way {
   const scores = ways.map((way) => texts.filter((text) => read(text, way) !== undefined).length);
   return ways[scores.indexOf(Math.max(...scores))] as Way;
+}
+
+/** The first amount whose sign is not that of the amounts before it. As bare numbers, they would seem alike. */
+function otherCurrency(texts: string[]): string | undefined {
+  let first: string | undefined;
+  return texts.find((text) => {
+    const sign = /\p{Sc}/u.exec(text)?.[0];
+    return sign !== undefined && sign !== (first ??= sign);
+  });
 }
 
 function hasDecimalComma(column: RawColumn): boolean {

@@ -18,7 +18,19 @@ export interface Filling {
   notes: string[];
 }
 
-export function prepareFilling(name: string, file: DataFile, known: ScriptTable[]): Filling {
+export function prepareFillings(files: [string, DataFile][], known: ScriptTable[]): Filling[] {
+  const fillings = files.map(([name, file]) => prepareFilling(name, file, known));
+  for (const [index, { table }] of fillings.entries()) {
+    const first = fillings.findIndex(
+      (other) => `.${other.table}`.endsWith(`.${table}`) || table.endsWith(`.${other.table}`),
+    );
+    if (first < index)
+      throw new Error(`${files[first]?.[0]} and ${files[index]?.[0]} are one table. Give it one file.`);
+  }
+  return fillings;
+}
+
+function prepareFilling(name: string, file: DataFile, known: ScriptTable[]): Filling {
   if (!Array.isArray(file?.records?.places)) throw wrongType(`tables.${name}`, "what readTable gives", file);
   const { name: table, exists, columns: wanted } = findTable(name, known);
   const raw = pickColumns(file, wanted);
@@ -80,10 +92,25 @@ function quoted(name: string): string {
 function pickColumns(file: DataFile, wanted: ColumnInfo[]): RawColumn[] {
   const columns = columnsOf(file);
   const [holder, ...others] = wanted.filter(({ type }) => /^(VARIANT|OBJECT)/.test(type));
-  if (!("documents" in file.records) || !holder || others.length > 0) return columns;
+  const isStructured = "documents" in file.records || columns.every(({ type }) => type);
+  if (!isStructured || !holder || others.length > 0) return columns;
   const named = columns.filter((column) => match(column.name, wanted));
   if (named.some((column) => match(column.name, wanted) === holder)) return columns;
-  return [...named, { ...documentsOf(file.records.documents), name: holder.name }];
+  return [
+    ...named,
+    { ...documentsOf("documents" in file.records ? file.records.documents : rowsAsJson(columns)), name: holder.name },
+  ];
+}
+
+/** Of a file that declares its types, as COPY INTO reads Parquet. */
+function rowsAsJson(columns: RawColumn[]): string[] {
+  const members = columns.map(({ name, cells, holds }) =>
+    cells.map((cell) => {
+      const isText = holds === "strings" || (holds === "numbers" && /^(-?inf|NaN)$/.test(cell ?? ""));
+      return cell === null ? [] : [`${JSON.stringify(name)}:${isText ? JSON.stringify(cell) : cell}`];
+    }),
+  );
+  return (members[0] ?? []).map((_, row) => `{${members.flatMap((column) => column[row] ?? []).join()}}`);
 }
 
 /** In any letter case, and with or without spaces and underscores. */

@@ -1,21 +1,66 @@
-// Reads a data file as far as can be done without knowing its table.
+// Reads a data file as far as can be done without knowing its table. Each format's library is fetched on first need.
 
-import { checkChoice, checkOptions, checkText } from "../checks.js";
-import type { DataFile, FileContent, ReadTableOptions } from "../options.js";
+import { asBytes, checkChoice, checkOptions, checkText } from "../checks.js";
+import { messageOf } from "../errors.js";
+import type { DataFile, FileContent, ReadTableOptions, Records } from "../options.js";
 import { readDocuments } from "./json.js";
 import { DATE_ORDERS, DECIMAL_MARKS } from "./spellings.js";
-import { readText } from "./text.js";
+import { decode } from "./text.js";
 
-/** Reads a CSV, TSV, JSON or JSON Lines file, for the option `tables` of `load`. The first CSV fetches its parser. */
+/** How each format's files begin. */
+const SIGNATURES = { gzip: "\x1f\x8b", zip: "PK\x03\x04", parquet: "PAR1\x15", oldExcel: "\xd0\xcf\x11\xe0" };
+
+/** Reads CSV, TSV, JSON, JSON Lines, Parquet or .xlsx, gzipped or not, for the option `tables` of `load`. */
 export async function readTable(content: FileContent, options: ReadTableOptions = {}): Promise<DataFile> {
-  const known = ["name", "dateOrder", "decimalMark"] as const;
-  const { name = "the file", dateOrder, decimalMark } = checkOptions("the options", options, known);
+  const known = ["name", "dateOrder", "decimalMark", "sheet"] as const;
+  const { name = "the file", dateOrder, decimalMark, sheet } = checkOptions("the options", options, known);
+  checkText("name", name);
   if (dateOrder !== undefined) checkChoice("dateOrder", dateOrder, DATE_ORDERS);
   if (decimalMark !== undefined) checkChoice("decimalMark", decimalMark, DECIMAL_MARKS);
+  if (sheet !== undefined) checkText("sheet", sheet);
+  return { name, dateOrder, decimalMark, records: await readRecords(content, name, sheet) };
+}
+
+async function readRecords(content: FileContent, name: string, sheet: string | undefined): Promise<Records> {
+  const naming = async <T>(read: () => T | Promise<T>): Promise<T> => {
+    try {
+      return await read();
+    } catch (cause) {
+      throw new Error(`Cannot read ${name}: ${messageOf(cause)}.`, { cause });
+    }
+  };
+  const packed = asBytes(content);
+  if (!packed) return readTextRecords(content, name);
+  const isGzip = startsWith(packed, SIGNATURES.gzip);
+  const bytes = isGzip ? await naming(async () => (await import("./gzip.js")).gunzip(packed)) : packed;
+  if (startsWith(bytes, SIGNATURES.parquet)) {
+    return naming(async () => (await import("./parquet-records.js")).parquetRecords(bytes));
+  }
+  if (startsWith(bytes, SIGNATURES.zip)) {
+    const { readSheets, sheetRecords } = await import("./workbook.js");
+    return sheetRecords(await naming(() => readSheets(bytes)), name, sheet);
+  }
+  if (startsWith(bytes, SIGNATURES.oldExcel))
+    throw new Error(`Cannot read ${name}: it is an .xls workbook, or has a password. Save it as plain .xlsx.`);
+  return readTextRecords(bytes, name);
+}
+
+async function readTextRecords(content: FileContent, name: string): Promise<Records> {
+  const decoded = decode(content, name);
   // A Markdown fence around it becomes an empty line, so that lines keep their numbers.
-  const text = readText(content, checkText("name", name)).replace(/^```\w*(\n[^]*\n)```\s*$/, "$1");
+  const text = decoded.text.replace(/^```\w*(\r?\n[^]*\n)```\s*$/, "$1");
   if (text.trim() === "") throw new Error(`Cannot read ${name}: it is empty.`);
-  const isJson = /\.(nd)?jsonl?$/i.test(name) || /^\s*(\{|\[\s*[{\]])/.test(text);
-  const records = isJson ? readDocuments(text, name) : (await import("./csv.js")).readCsv(text, name);
-  return { name, dateOrder, decimalMark, records };
+  const isJson = /\.(nd)?jsonl?(\.gz)?$/i.test(name) || /^\s*(\{|\[\s*[{\]])/.test(text);
+  const records = isJson
+    ? await readDocuments(text.replace(/\r\n?/g, "\n"), name)
+    : (await import("./csv.js")).readCsv(text, name);
+  if (decoded.isWindows1252)
+    records.notes.push(
+      `${name} is not UTF-8, so it was read as Windows-1252. If letters look wrong, save it as UTF-8.`,
+    );
+  return records;
+}
+
+function startsWith(bytes: Uint8Array, signature: string): boolean {
+  return String.fromCharCode(...bytes.subarray(0, signature.length)) === signature;
 }

@@ -1,7 +1,7 @@
 // Works out how a pipeline's scripts and data files can run, and what they lack. It changes nothing.
 
 import { checkChoice, checkObject, checkOptions, checkText, wrongType } from "../checks.js";
-import { type Filling, prepareFilling } from "../files/filling.js";
+import { type Filling, prepareFillings } from "../files/filling.js";
 import { spellName } from "../names.js";
 import type { LoadOptions, NamedScript, Needs, Scripts } from "../options.js";
 import type { Session } from "../session/session.js";
@@ -45,7 +45,7 @@ export function plan(session: Session, scripts: Scripts, options: LoadOptions): 
     session.look((engine) => engine.planLoad(parts.map(({ rewritten }) => rewritten.text)));
   const files = Object.entries(checkObject("tables", tables));
   const known = files.length > 0 ? [...planOf(written).tables, ...existingTables(session)] : [];
-  const data = files.flatMap(([name, file]) => partsOf(prepareFilling(name, file, known)));
+  const data = prepareFillings(files, known).flatMap(partsOf);
   const parts = [...data, ...written];
   const { steps, missing, stubs } = planOf(parts);
   needs.stubs = stubs;

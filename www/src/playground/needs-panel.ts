@@ -153,7 +153,7 @@ export class NeedsPanel extends Panel {
       ${list("The script uses these, and never creates them:", absent)} ${list("Nothing puts rows in these:", empty)}
       <div class="row wrap">
         <button class="button primary" @click=${() => this.#addStubs()}>Add stand-ins and run</button>
-        <span>They are guesses that you can edit. Or drop a CSV or JSON file here.</span>
+        <span>They are guesses that you can edit. Or drop a data file here.</span>
       </div>
     `;
   }

@@ -5,13 +5,13 @@ import { isSimulationFile, readSimulationFile } from "./simulation-file.ts";
 import type { Work } from "./work.ts";
 
 const LARGEST_FILE = 20_000_000;
-const DATA = /\.(csv|tsv|tab|psv|json|jsonl|ndjson)$/i;
+const DATA = /\.(csv|tsv|tab|psv|json|jsonl|ndjson|parquet|xls[xm]?|gz)$/i;
 const STATEMENT =
   /^\s*(select|with|create|alter|drop|insert|update|delete|merge|copy|call|use|show|set|begin|grant)\s/im;
 /** A heading such as "Create date" starts like a statement, but has none of these after it. */
 const SQL_MARKS = /;[ \t]*(--.*)?$|\s(from|as|into|table)\s/im;
 
-export const ACCEPTED = ".sql,.txt,.md,.csv,.tsv,.tab,.psv,.json,.jsonl,.ndjson";
+export const ACCEPTED = ".sql,.txt,.md,.csv,.tsv,.tab,.psv,.json,.jsonl,.ndjson,.parquet,.xlsx,.gz";
 
 export interface Opened {
   /** What to open in place of the present script. */

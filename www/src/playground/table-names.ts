@@ -12,7 +12,7 @@ export function knownTables({ needs, graph }: Session): string[] {
 
 /** A table of the script that is named like the file, or else a name that SQL can use as it is. */
 export async function suggestTable(session: Session, fileName: string): Promise<string> {
-  const stem = wordsOf(fileName.replace(/\.\w+$/, "")) || "DATA";
+  const stem = wordsOf(fileName.replace(/\.\w+(\.gz)?$/i, "")) || "DATA";
   const tables = knownTables(session);
   const lastWords = (name: string): string => wordsOf(partsOf(name).at(-1) ?? "");
   const known =
