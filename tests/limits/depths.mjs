@@ -69,6 +69,21 @@ export const DEPTHS = {
   FLATTENs: (n) => maintained(`select x from t, ${list(n, (i) => `lateral flatten(v) f${i}`)}`),
   "chain of CTEs": (n) => ctes(n, (last) => `select x + 1 as x from ${last}`),
   "CTEs used twice": (n) => ctes(n, (last) => `select a.x from ${last} a join ${last} b on a.x = b.x`),
+  "maintained CTEs": (n) => maintained(ctes(n, (last) => `select x + 1 as x from ${last} where x > 0`)),
+  "CTEs that join their own totals": (n) =>
+    maintained(
+      ctes(n, (last) => `select p.x from ${last} p left join (select x from ${last} group by x) g on g.x = p.x`),
+    ),
+  "CTEs of windows": (n) => ctes(n, (last) => `select max(x) over (partition by x) as x from ${last}`),
+  "CTEs in a correlated subquery": (n) =>
+    select(`(${ctes(n, (last) => `select x + v[0] as x from ${last}`).replace("from t", "")})`),
+  "CTEs read by subqueries": (n) => ctes(n, (last) => `select x from t where x in (select x from ${last})`),
+  "views of CTEs": (n) =>
+    `${views(n, (last) => ctes(3, (cte) => `select x + 1 as x from ${cte} where x > 0`).replace("from t", `from ${last}`))};
+    ${maintained(`select x from v${n}`)}`,
+  "columns of a surrogate key": (n) =>
+    maintained(select(`md5(${list(n, (i) => `coalesce(cast(x + ${i} as text), '_null_') || '-'`, " || ")}) as id`)),
+  "casts between ||": (n) => select(chain(n, "v[0]::int::text", "||")),
   "CTEs that use a column twice": (n) => `${ctes(n, (last) => `select greatest(x, x) as x from ${last}`)} where x > 0`,
   "CTEs of long sums": (n) => `${ctes(n, (last) => `select x${" + 1".repeat(100)} as x from ${last}`)} where x > 0`,
   "chain of views": (n) => `${views(n, (last) => `select x from ${last}`)}; create stream s on view v${n};

@@ -69,6 +69,8 @@ impl Node {
             Node::First { .. } => "First row",
             Node::UnionAll => "Union all",
             Node::Flatten(_) => "Flatten",
+            Node::With => "With",
+            Node::Shared { .. } => "Shared",
             Node::Sort { .. } => "Sort",
             Node::Limit { .. } => "Limit",
             Node::Subquery { .. } => "Subquery",
@@ -90,6 +92,10 @@ impl Names<'_> {
                 let fields = columns.iter().map(|&column| field_names[column].as_str()).chain(["METADATA$ROW_ID"]);
                 (&[], fields.map(|field| format!("{name}.{field}")).collect())
             }
+            Node::Shared { name, column_names, .. } => {
+                (&[], column_names.iter().map(|column| format!("{name}.{column}")).collect())
+            }
+            Node::With => (&inputs[inputs.len() - 1], Vec::new()),
             Node::Project { expressions } => (&[], expressions.iter().map(|expr| self.as_name(expr)).collect()),
             Node::Aggregate { keys, calls } => (
                 &[],
@@ -112,6 +118,8 @@ impl Names<'_> {
         let ordered = |opening, keys: &[SortKey]| clause(opening, keys.iter().map(|key| self.sort_key(key)));
         match node {
             Node::Scan { name, .. } => vec![name.clone()],
+            Node::Shared { part, name, .. } => vec![format!("{name}, part {}", part + 1)],
+            Node::With => vec![format!("{} shared parts, then the query", inputs.len() - 1)],
             Node::Values { rows } => vec![count_rows(rows.len() as u64)],
             Node::Generate { rows } => vec![count_rows(*rows)],
             Node::Filter { predicate } => vec![self.one(predicate)],

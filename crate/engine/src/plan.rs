@@ -77,6 +77,16 @@ pub enum Node {
     UnionAll,
     /// The carried columns of the input, then SEQ, KEY, PATH, INDEX, VALUE and THIS.
     Flatten(Flatten),
+    /// The last input's rows. The inputs before it are *parts*, each computed once in a step, in order. It stands
+    /// only at the root, of a query that is too deep or too repetitive to be one tree.
+    With,
+    /// Columns of an earlier part, which is that input of the root. The names are for display.
+    Shared {
+        part: usize,
+        name: String,
+        columns: Vec<usize>,
+        column_names: Vec<String>,
+    },
 
     // The rest serve one-off queries and full refreshes only.
     /// Each left row, then the columns of the nearest right row, or NULLs.

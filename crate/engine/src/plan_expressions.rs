@@ -37,6 +37,8 @@ macro_rules! expression_lists {
                     Node::Scan { .. }
                     | Node::Generate { .. }
                     | Node::UnionAll
+                    | Node::With
+                    | Node::Shared { .. }
                     | Node::Limit { .. }
                     | Node::Subquery { .. }
                     | Node::Recursive

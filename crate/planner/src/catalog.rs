@@ -1,5 +1,5 @@
-//! What the planner asks of the account. It asks once for each reference in the text, so the account learns
-//! from the questions what a statement reads.
+//! What the planner asks of the account. It asks about each reference in the text, at least once, so the account
+//! learns from the questions what a statement reads.
 
 use lagline_engine::{Batch, DataType, Expr, Field, Plan, Result, Settings, Span, Value, Volatility};
 use lagline_syntax::{Expression, Query, Variable};
@@ -66,7 +66,7 @@ pub struct Reference<'a> {
 }
 
 /// `AT (...)`, `BEFORE (...)` or `CHANGES (...) AT (...) [END (...)]`, evaluated.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Version {
     /// BEFORE rather than AT.
     pub before: bool,
@@ -76,14 +76,14 @@ pub struct Version {
     pub changes: Option<Changes>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Changes {
     pub append_only: bool,
     pub end: Option<Argument>,
 }
 
 /// An evaluated argument. `name` is folded, and absent for a positional one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Argument {
     pub name: Option<String>,
     pub value: Constant,

@@ -53,11 +53,11 @@ pub fn plan_query(query: &Query, namespace: &Namespace, catalog: &mut dyn Catalo
         let origins =
             relation.columns.iter().map(|column| Origin { named: column.named, span: column.expr.span }).collect();
         let expressions = relation.expressions();
-        let (tree, outputs) = binder.compute(relation.tree, expressions);
-        let shape = verdict::Shape::of(&tree);
-        let tree = bind::rearranged(tree)?;
-        let unique_key = verdict::unique_key(&tree, &outputs);
-        let plan = optimize::lower(tree, &outputs)?;
+        let written = binder.forest(relation.tree, expressions);
+        let shape = verdict::Shape::of(&written);
+        let forest = bind::rearranged(written)?;
+        let unique_key = verdict::unique_key(&forest);
+        let plan = optimize::lower(forest)?;
         let traits = verdict::judge(std::mem::take(&mut binder.noted), shape, unique_key, &plan);
         Ok(PlannedQuery { plan, fields, origins, traits })
     })
@@ -211,10 +211,10 @@ fn bind_statement<T>(
     text: &syntax::Source,
     namespace: &Namespace,
     catalog: &mut dyn Catalog,
-    bind: impl FnOnce(&mut Binder, &Scope) -> Result<T>,
+    bind: impl Fn(&mut Binder, &Scope) -> Result<T>,
 ) -> Result<T> {
-    let deferred = Deferred::default();
-    let bound = bind(&mut Binder::new(catalog, text), &Scope::new(text, namespace, &deferred));
+    let attempt = |binder: &mut Binder| bind(binder, &Scope::new(text, namespace, &Deferred::default()));
+    let bound = Binder::new(catalog, text).statement(&attempt);
     bound.map_err(|error| error.at(place(text.span())))
 }
 

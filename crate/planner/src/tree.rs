@@ -2,7 +2,7 @@
 //! in the statement rather than a position, so expressions can move without being renumbered. A column that a
 //! subtree reads and does not define belongs to an outer query.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lagline_engine::plan::{JoinKind, Node, SubqueryKind};
 use lagline_engine::{DataType, Expr, ExprKind, Result, Span};
@@ -35,6 +35,37 @@ pub struct Tree {
     pub defines: Vec<Slot>,
     pub span: Span,
     pub height: usize,
+}
+
+/// A CTE or a view that is computed on its own, for `Node::Shared` to read. It reads only earlier parts.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub tree: Tree,
+    pub outputs: Vec<Slot>,
+}
+
+/// A statement's tree, with the parts that it reads.
+pub struct Forest {
+    pub root: Part,
+    /// By their numbers, which may have gaps.
+    pub parts: BTreeMap<usize, Part>,
+}
+
+impl Forest {
+    /// Takes from `all` the parts that `root` reads, itself or through others.
+    pub fn new(root: Part, all: &[Part]) -> Forest {
+        let (mut parts, mut pending) = (BTreeMap::new(), vec![&root.tree]);
+        while let Some(tree) = pending.pop() {
+            pending.extend(&tree.inputs);
+            if let Node::Shared { part, .. } = tree.node {
+                parts.entry(part).or_insert_with(|| {
+                    pending.push(&all[part].tree);
+                    all[part].clone()
+                });
+            }
+        }
+        Forest { root, parts }
+    }
 }
 
 impl Tree {
@@ -115,6 +146,11 @@ impl Tree {
     /// The first node that passes `test`, parents before their inputs.
     pub fn find(&self, test: &dyn Fn(&Tree) -> bool) -> Option<&Tree> {
         if test(self) { Some(self) } else { self.inputs.iter().find_map(|input| input.find(test)) }
+    }
+
+    pub fn walk_mut(&mut self, visit: &mut dyn FnMut(&mut Tree)) {
+        visit(self);
+        self.inputs.iter_mut().for_each(|input| input.walk_mut(visit));
     }
 
     /// The expressions of every node.

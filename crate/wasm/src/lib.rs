@@ -14,8 +14,8 @@ mod values;
 
 use std::collections::BTreeMap;
 
-use lagline_account::{Account, MAX_EVENTS, parse_duration, statement_spans};
 use lagline_account::api::{Bind, ErrorInfo, StatementResult};
+use lagline_account::{Account, MAX_EVENTS, parse_duration, statement_spans};
 use wasm_bindgen::prelude::*;
 
 use convert::{Thrown, from_js, to_js};

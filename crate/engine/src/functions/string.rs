@@ -16,7 +16,8 @@ pub(super) const OPERATORS: &[Function] = &[Function::rewrite(&["||"], &[TextOrB
         parts.splice(..0, chain);
     }
     super::registry::apply("CONCAT", parts)
-})];
+})
+.variadic()];
 
 pub(super) const FUNCTIONS: &[Function] = &[
     same_kind(&["CONCAT"], &[TextOrBinary], |call| join(call, 0, &[])).variadic().with_fast_path(fast::text::concat),

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use super::as_of::AsOfJoin;
 use super::recursive::{Recursive, Round, WorkingTable};
+use super::shared::{Parts, Shared, With};
 use super::{Lifetime, Mode, Operator, OperatorReport, Stage};
 use super::{aggregate, filter, first, flatten, join, moving_filter, project, sort, source, subquery, union, window};
 use crate::explain::Description;
@@ -13,11 +14,11 @@ use crate::{Batch, Error, Expr, Plan, Result, Volatility};
 
 pub fn root(plan: &Plan, lifetime: Lifetime) -> Result<Stage> {
     let maintained = lifetime == Lifetime::Maintained;
-    stage(plan, Mode { maintained, with_ids: maintained }, None).map(|(stage, _)| stage)
+    stage(plan, Mode { maintained, with_ids: maintained }, None, &Parts::default()).map(|(stage, _)| stage)
 }
 
 /// Gives the names of its columns too. `round` is that of the nearest enclosing recursion.
-fn stage(plan: &Plan, mode: Mode, round: Option<&Round>) -> Result<(Stage, Vec<String>)> {
+fn stage(plan: &Plan, mode: Mode, round: Option<&Round>, parts: &Parts) -> Result<(Stage, Vec<String>)> {
     if mode.maintained {
         check_maintainable(&plan.node).map_err(|error| error.at(plan.span))?;
     }
@@ -26,18 +27,18 @@ fn stage(plan: &Plan, mode: Mode, round: Option<&Round>) -> Result<(Stage, Vec<S
     // A plain loop, since iterator adapters would add their frames to each level of the recursion.
     let (mut inputs, mut names) = (Vec::new(), Vec::new());
     for (place, input) in plan.inputs.iter().enumerate() {
-        let (input, columns) = stage(input, input_mode, own_round.as_ref().filter(|_| place > 0).or(round))?;
+        let (input, columns) = stage(input, input_mode, own_round.as_ref().filter(|_| place > 0).or(round), parts)?;
         inputs.push(input);
         names.push(columns);
     }
     let Description { detail, columns } = Description::of(plan, &names);
     let report = OperatorReport { name: plan.node.name(), detail, ..OperatorReport::default() };
-    let operator = operator(plan, mode, own_round.as_ref().or(round))?;
+    let operator = operator(plan, mode, own_round.as_ref().or(round), parts)?;
     Ok((Stage { operator, inputs, span: plan.span, report }, columns))
 }
 
 #[inline(never)]
-fn operator(plan: &Plan, mode: Mode, round: Option<&Round>) -> Result<Box<dyn Operator>> {
+fn operator(plan: &Plan, mode: Mode, round: Option<&Round>, parts: &Parts) -> Result<Box<dyn Operator>> {
     let types = plan.types.clone();
     let round = || round.cloned().ok_or_else(|| Error::internal("A working table stands outside any recursion."));
     Ok(match plan.node.clone() {
@@ -60,6 +61,8 @@ fn operator(plan: &Plan, mode: Mode, round: Option<&Round>) -> Result<Box<dyn Op
         Node::First { partition, order } => Box::new(first::First::new(partition, order, types, mode)),
         Node::UnionAll => Box::new(union::UnionAll { types, mode }),
         Node::Flatten(flatten) => Box::new(flatten::Flattener { flatten, types, mode }),
+        Node::With => Box::new(With::new(plan, parts.clone())),
+        Node::Shared { part, columns, .. } => Box::new(Shared { parts: parts.clone(), part, columns, mode }),
         Node::AsOf(join) => Box::new(AsOfJoin { join: *join, mode }),
         Node::Sort { keys } => Box::new(sort::Sort { keys, mode }),
         Node::Limit { offset, count } => Box::new(sort::Limit { offset, count }),
@@ -73,7 +76,7 @@ fn operator(plan: &Plan, mode: Mode, round: Option<&Round>) -> Result<Box<dyn Op
 fn needs_input_ids(node: &Node, mode: Mode) -> bool {
     match node {
         Node::Aggregate { calls, .. } => calls.iter().any(AggregateCall::needs_ids),
-        Node::Window { .. } | Node::First { .. } => true,
+        Node::Window { .. } | Node::First { .. } | Node::With => true,
         Node::AsOf(_) | Node::Sort { .. } | Node::Recursive => false,
         Node::Join { .. } => mode.with_ids || mode.maintained,
         Node::Filter { predicate } => mode.with_ids || mode.maintained && varies([predicate]),
@@ -87,7 +90,7 @@ fn needs_input_ids(node: &Node, mode: Mode) -> bool {
 /// must give what it gave when it was inserted.
 fn check_maintainable(node: &Node) -> Result<()> {
     let expressions = match node {
-        Node::Scan { .. } | Node::Generate { .. } | Node::UnionAll => Vec::new(),
+        Node::Scan { .. } | Node::Generate { .. } | Node::UnionAll | Node::With | Node::Shared { .. } => Vec::new(),
         Node::Filter { .. } | Node::Project { .. } => Vec::new(),
         Node::Values { .. } | Node::Join { .. } | Node::Aggregate { .. } => node.expressions(),
         Node::Window { .. } | Node::First { .. } | Node::Flatten(_) => node.expressions(),

@@ -13,6 +13,7 @@ mod join;
 mod moving_filter;
 mod project;
 mod recursive;
+mod shared;
 mod sort;
 mod source;
 mod subquery;

@@ -1,13 +1,14 @@
-//! WITH. A CTE is bound anew wherever it is read, like a view. It is recursive if a later arm of its UNION ALL
-//! names it, whether or not the text says RECURSIVE.
+//! WITH. A CTE is recursive if a later arm of its UNION ALL names it, whether or not the text says RECURSIVE.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 
 use lagline_engine::functions;
 use lagline_engine::plan::Node;
-use lagline_engine::{DataType, Error, Field, Result, Span};
+use lagline_engine::{Code, DataType, Error, Field, Result, Span};
 use lagline_syntax::{ast, fold};
 
+use super::definition::Definition;
 use super::query::Tail;
 use super::set_operation::{chain, common_types};
 use super::{Binder, DEPTH_OF_QUERY, Relation, Scope, refuse_present};
@@ -17,13 +18,26 @@ use crate::verdict::Construct;
 /// How often the types of a recursive CTE may widen, as its scale does each time it is multiplied by 1.5.
 const WIDENINGS_MAX: usize = 16;
 
+/// A CTE that is met this much further down than its WITH is bound ahead.
+const DEPTH_BELOW_WITH_MAX: usize = 120;
+
 /// The CTEs of one WITH that are visible so far.
+#[derive(Clone, Copy)]
 pub struct Ctes<'a> {
-    definitions: &'a [ast::Cte],
+    with: &'a With<'a>,
+    /// How many of the first.
+    visible: usize,
     /// The CTE after those, while its later arms are bound.
     working: Option<&'a WorkingTable>,
-    /// Where the WITH stands.
+}
+
+struct With<'a> {
+    id: usize,
+    definitions: &'a [ast::Cte],
+    positions: BTreeMap<String, usize>,
+    /// Where it stands.
     scope: &'a Scope<'a>,
+    depth: usize,
 }
 
 struct WorkingTable {
@@ -32,47 +46,61 @@ struct WorkingTable {
     read: Cell<bool>,
 }
 
-impl<'a> Ctes<'a> {
-    pub fn new(with: &'a ast::With, scope: &'a Scope<'a>) -> Result<Ctes<'a>> {
-        let mut names = std::collections::BTreeSet::new();
-        for ast::Cte { alias, query: _, from, materialized, closing_paren_token: _ } in &with.cte_tables {
-            refuse_present(&[(from.is_some() || materialized.is_some(), "This form of WITH")])?;
-            if !names.insert(fold(&alias.name)) {
-                let message = format!("Duplicate alias '{}' in WITH.", fold(&alias.name));
-                return Err(Error::snowflake(message).at(scope.span_of(&alias.name)));
-            }
-        }
-        Ok(Ctes { definitions: &with.cte_tables, working: None, scope })
+impl Ctes<'_> {
+    fn position(&self, name: &str) -> Option<usize> {
+        self.with.positions.get(name).copied().filter(|&position| position < self.visible)
     }
 }
 
 impl Scope<'_> {
     pub(super) fn has_cte(&self, name: &str) -> bool {
-        std::iter::successors(self.ctes, |ctes| ctes.scope.ctes).any(|ctes| {
-            ctes.working.is_some_and(|working| working.name == name)
-                || ctes.definitions.iter().any(|cte| fold(&cte.alias.name) == name)
-        })
+        std::iter::successors(self.ctes, |ctes| ctes.with.scope.ctes)
+            .any(|ctes| ctes.working.is_some_and(|working| working.name == name) || ctes.position(name).is_some())
     }
 }
 
 impl Binder<'_> {
+    /// A query that starts with `written`.
+    #[inline(never)]
+    pub(super) fn with(&mut self, written: &ast::With, query: &ast::Query, scope: &Scope) -> Result<Relation> {
+        let (id, definitions) = (self.new_id(), &written.cte_tables);
+        let with = &With { id, definitions, positions: positions(written, scope)?, scope, depth: self.depth };
+        let ctes = Ctes { with, visible: definitions.len(), working: None };
+        let bind_ahead = |binder: &mut Self, definition| match definition {
+            Definition::Cte { position, behind_boundary, .. } => binder.expand_cte(with, position, behind_boundary),
+            Definition::View(_) => Err(Error::internal("A CTE was expected.")),
+        };
+        let is_own = |definition| matches!(definition, Definition::Cte { with, .. } if with == id);
+        self.binding_ahead(&is_own, &bind_ahead, &|binder| {
+            binder.after_with(query, &Scope { ctes: Some(&ctes), ..*scope })
+        })
+    }
+
     /// The nearest CTE called `name`, if there is one.
     pub(super) fn cte(&mut self, name: &str, span: Span, scope: &Scope) -> Result<Option<Relation>> {
         let mut inside_other_recursion = false;
-        for ctes in std::iter::successors(scope.ctes, |ctes| ctes.scope.ctes) {
+        for ctes in std::iter::successors(scope.ctes, |ctes| ctes.with.scope.ctes) {
             if let Some(working) = ctes.working.filter(|working| working.name == name) {
                 refuse_present(&[(inside_other_recursion, "Reading one recursive CTE from inside another")])?;
                 return Ok(Some(self.working_table(working, span)));
             }
             inside_other_recursion |= ctes.working.is_some();
-            if let Some(position) = ctes.definitions.iter().position(|cte| fold(&cte.alias.name) == name) {
-                let earlier = Ctes { definitions: &ctes.definitions[..position], working: None, scope: ctes.scope };
-                let scope = Scope { ctes: Some(&earlier), behind_boundary: scope.behind_boundary, ..*ctes.scope };
+            if let Some(position) = ctes.position(name) {
                 self.note(Construct::Derived, span);
-                return self.definition(&ctes.definitions[position], &earlier, &scope).map(Some);
+                let (with, behind_boundary) = (ctes.with, scope.behind_boundary);
+                let definition = Definition::Cte { with: with.id, position, behind_boundary };
+                let is_far_down = self.depth > with.depth + DEPTH_BELOW_WITH_MAX;
+                let bind = |binder: &mut Self| binder.expand_cte(with, position, behind_boundary);
+                return self.read_definition(definition, name, is_far_down, span, &bind).map(Some);
             }
         }
         Ok(None)
+    }
+
+    fn expand_cte(&mut self, with: &With, position: usize, behind_boundary: bool) -> Result<Relation> {
+        let earlier = Ctes { with, visible: position, working: None };
+        let scope = Scope { ctes: Some(&earlier), behind_boundary, ..*with.scope };
+        self.definition(&with.definitions[position], &earlier, &scope)
     }
 
     fn working_table(&mut self, working: &WorkingTable, span: Span) -> Relation {
@@ -145,6 +173,22 @@ impl Binder<'_> {
         let slots = types.iter().map(|&data_type| self.slot(data_type)).collect();
         Ok(Relation::named(Tree::new(Node::Recursive, inputs, slots, span), fields.iter().map(|field| &field.name)))
     }
+}
+
+fn positions(with: &ast::With, scope: &Scope) -> Result<BTreeMap<String, usize>> {
+    let mut positions = BTreeMap::new();
+    for ast::Cte { alias, query, from, materialized, closing_paren_token: _ } in &with.cte_tables {
+        refuse_present(&[(from.is_some() || materialized.is_some(), "This form of WITH")])?;
+        if let ast::SetExpr::Values(_) = *query.body {
+            let error = Error::coded(Code::SYNTAX, "Syntax error: a CTE must be a SELECT.").at(scope.span_of(&**query));
+            return Err(error.with_hint("Write SELECT * FROM VALUES ..."));
+        }
+        if positions.insert(fold(&alias.name), positions.len()).is_some() {
+            let message = format!("Duplicate alias '{}' in WITH.", fold(&alias.name));
+            return Err(Error::snowflake(message).at(scope.span_of(&alias.name)));
+        }
+    }
+    Ok(positions)
 }
 
 /// A counter that starts at 1, or a path that starts at `'a'`, must have room to grow.

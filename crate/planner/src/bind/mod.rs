@@ -5,6 +5,7 @@ mod aggregate;
 mod call;
 mod cte;
 mod deferred;
+mod definition;
 mod dml;
 mod expression;
 mod from;
@@ -25,6 +26,7 @@ mod subquery;
 mod table;
 mod table_function;
 mod values;
+mod view;
 mod window;
 
 pub use deferred::Deferred;
@@ -33,7 +35,7 @@ pub use scope::{Column, Relation, Scope};
 use lagline_engine::{DataType, Error, Expr, Plan, Result, Span};
 use lagline_syntax::Source as Text;
 
-use crate::tree::{Slot, Tree, column_id};
+use crate::tree::{Forest, Part, Slot, Tree, column_id};
 use crate::verdict::{Construct, Noted};
 use crate::{Catalog, optimize};
 
@@ -44,9 +46,9 @@ const DEPTH_MAX: usize = 500;
 const DEPTH_OF_EXPRESSION: usize = 5;
 const DEPTH_OF_QUERY: usize = 6;
 const TREE_HEIGHT_MAX: usize = 300;
-/// How many expressions a statement may grow by, beyond one for each byte of its text, through views, CTEs,
-/// aliases and functions that are used more than once.
-const GROWTH_MAX: usize = 400_000;
+/// How many expressions a statement may grow by, beyond one for each byte of its text, through views and stars,
+/// and through aliases and functions that are used more than once.
+const GROWTH_MAX: usize = 1_000_000;
 /// Finding a column takes time in proportion to their number.
 const COLUMNS_MAX: usize = 5_000;
 /// What a table or a query counts for against that.
@@ -58,17 +60,33 @@ pub struct Binder<'c> {
     columns_made: usize,
     depth: usize,
     size_left: usize,
+    definitions: definition::Definitions,
+    views: view::Views,
 }
 
 impl<'c> Binder<'c> {
     pub fn new(catalog: &'c mut dyn Catalog, text: &Text) -> Binder<'c> {
-        Binder { catalog, noted: Vec::new(), columns_made: 0, depth: 0, size_left: GROWTH_MAX + text.text().len() }
+        let (noted, definitions, views) = Default::default();
+        Binder {
+            catalog,
+            noted,
+            columns_made: 0,
+            depth: 0,
+            size_left: GROWTH_MAX + text.text().len(),
+            definitions,
+            views,
+        }
     }
 
     /// The optimised plan that computes `expressions` over `tree`.
     pub fn finish(&mut self, tree: Tree, expressions: Vec<Expr>) -> Result<Plan> {
+        optimize::lower(rearranged(self.forest(tree, expressions))?)
+    }
+
+    /// All that computing `expressions` over `tree` takes, as it was written.
+    pub fn forest(&mut self, tree: Tree, expressions: Vec<Expr>) -> Forest {
         let (tree, outputs) = self.compute(tree, expressions);
-        optimize::lower(rearranged(tree)?, &outputs)
+        Forest::new(Part { tree, outputs }, &self.definitions.parts)
     }
 
     pub fn skip_columns(&mut self, count: usize) {
@@ -76,8 +94,12 @@ impl<'c> Binder<'c> {
     }
 
     fn slot(&mut self, data_type: DataType) -> Slot {
+        Slot { id: self.new_id(), data_type }
+    }
+
+    fn new_id(&mut self) -> usize {
         self.columns_made += 1;
-        Slot { id: self.columns_made, data_type }
+        self.columns_made
     }
 
     fn slots_for(&mut self, expressions: &[Expr]) -> Vec<Slot> {
@@ -92,7 +114,7 @@ impl<'c> Binder<'c> {
 
     /// Makes a column of each expression that is not a column of the tree already. No two share a column,
     /// since grouping sets and PIVOT tell columns apart by their ids.
-    pub fn compute(&mut self, tree: Tree, expressions: Vec<Expr>) -> (Tree, Vec<Slot>) {
+    fn compute(&mut self, tree: Tree, expressions: Vec<Expr>) -> (Tree, Vec<Slot>) {
         let mut unclaimed = tree.outputs();
         let (mut slots, mut computed, mut defines) = (Vec::new(), Vec::new(), Vec::new());
         for expr in expressions {
@@ -114,6 +136,7 @@ impl<'c> Binder<'c> {
 
     fn spend(&mut self, size: usize) -> Result<()> {
         let too_large = || Error::limit("The statement is too large once its views, CTEs and aliases are expanded.");
+        self.definitions.count(size);
         self.size_left = self.size_left.checked_sub(size).ok_or_else(too_large)?;
         Ok(())
     }
@@ -138,13 +161,15 @@ impl<'c> Binder<'c> {
     /// Another use of a tree, counted against the bounds. Its columns keep their ids, so the two must stay in
     /// different arms of a union.
     fn copy_tree(&mut self, tree: &Tree) -> Result<Tree> {
-        let mut total = 0;
-        tree.walk(&mut |part| {
-            total += SIZE_OF_RELATION + part.node.expressions().into_iter().map(size).sum::<usize>();
-        });
-        self.spend(total)?;
+        self.spend(size_of_tree(tree))?;
         Ok(tree.clone())
     }
+}
+
+fn size_of_tree(tree: &Tree) -> usize {
+    let mut total = 0;
+    tree.walk(&mut |part| total += SIZE_OF_RELATION + part.node.expressions().into_iter().map(size).sum::<usize>());
+    total
 }
 
 fn size(expr: &Expr) -> usize {
@@ -165,10 +190,13 @@ pub fn check_height(tree: &Tree) -> Result<()> {
 }
 
 /// The optimiser recurses, and can add to a tree's height.
-pub fn rearranged(tree: Tree) -> Result<Tree> {
-    check_height(&tree)?;
-    let tree = optimize::rearrange(tree)?;
-    check_height(&tree).map(|()| tree)
+pub fn rearranged(mut forest: Forest) -> Result<Forest> {
+    for Part { tree, .. } in forest.parts.values_mut().chain([&mut forest.root]) {
+        check_height(tree)?;
+        *tree = optimize::rearrange(std::mem::replace(tree, Tree::unit()))?;
+        check_height(tree)?;
+    }
+    Ok(forest)
 }
 
 fn check_width(clause: &str, columns: usize) -> Result<()> {

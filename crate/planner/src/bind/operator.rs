@@ -8,6 +8,9 @@ use super::expression::date_part;
 use super::{Binder, Scope, within_height};
 use crate::predicate::null;
 
+/// An operation, its operator and its right operand.
+type Step<'a> = (&'a Written, &'a BinaryOperator, &'a Written);
+
 impl Binder<'_> {
     /// `a + b + c` leans left and may be long, so its spine is walked in a loop.
     pub(super) fn binary_chain(&mut self, written: &Written, scope: &Scope) -> Result<Expr> {
@@ -16,19 +19,40 @@ impl Binder<'_> {
             steps.push((first, op, &**right));
             first = left;
         }
-        let levels = steps.iter().filter(|step| !matches!(step.1, BinaryOperator::And | BinaryOperator::Or)).count();
+        steps.reverse();
+        let is_concat = |step: &Step| *step.1 == BinaryOperator::StringConcat;
+        let runs = || steps.chunk_by(|one, next| is_concat(one) && is_concat(next));
+        let levels = runs().filter(|run| !matches!(run[0].1, BinaryOperator::And | BinaryOperator::Or)).count();
         self.nested(levels, |binder| {
             let mut result = None;
-            for (whole, operator, right) in steps.into_iter().rev() {
-                let span = scope.span_of(whole);
+            for run in runs() {
+                let (span, (_, operator, right)) = (scope.span_of(run[run.len() - 1].0), run[0]);
                 let bound = match result {
-                    None => binder.first_step(first, operator, right, span, scope),
-                    Some(left) => binder.binary(left, operator, right, span, scope),
+                    None if run.len() == 1 => binder.first_step(first, operator, right, span, scope),
+                    Some(left) if run.len() == 1 => binder.binary(left, operator, right, span, scope),
+                    left => binder.concatenation(left, first, run, span, scope),
                 };
                 result = Some(bound.map_err(|error| error.at(span))?.at(span));
             }
             result.ok_or_else(|| Error::internal("An operator has no operands."))
         })
+    }
+
+    /// A run of `||` is one call, however long. `left` is what comes before it, unless that is only `first`.
+    #[inline(never)]
+    fn concatenation(
+        &mut self,
+        left: Option<Expr>,
+        first: &Written,
+        run: &[Step],
+        span: Span,
+        scope: &Scope,
+    ) -> Result<Expr> {
+        let mut parts = vec![left.map_or_else(|| self.expression(first, scope), Ok)?];
+        for (_, _, right) in run {
+            parts.push(self.expression(right, scope)?);
+        }
+        functions::call("||", parts, span)
     }
 
     /// The left operand can be something that is no value by itself: an interval or a list.

@@ -4,7 +4,6 @@ use lagline_engine::plan::{Node, SortKey};
 use lagline_engine::{Code, Error, Expr, Result, Span, Value, functions};
 use lagline_syntax::{ast, fold};
 
-use super::cte::Ctes;
 use super::deferred::is_aggregate;
 use super::{
     Binder, Column, DEPTH_OF_QUERY, Deferred, Relation, SIZE_OF_RELATION, Scope, check_height, refuse_present,
@@ -30,13 +29,18 @@ impl Binder<'_> {
     pub fn query(&mut self, query: &ast::Query, scope: &Scope) -> Result<Relation> {
         let bound = self.nested(DEPTH_OF_QUERY, |binder| {
             binder.spend(SIZE_OF_RELATION)?;
-            let ctes = query.with.as_ref().map(|with| Ctes::new(with, scope)).transpose()?;
-            let scope = Scope { ctes: ctes.as_ref().or(scope.ctes), ..*scope };
-            let tail = binder.tail(query, &scope)?;
-            let relation = binder.body(&query.body, tail, &scope)?;
-            check_height(&relation.tree).map(|()| relation)
+            match &query.with {
+                Some(with) => binder.with(with, query, scope),
+                None => binder.after_with(query, scope),
+            }
         });
         bound.map_err(|error| if error.span.is_some() { error } else { error.at(scope.span_of(query)) })
+    }
+
+    pub(super) fn after_with(&mut self, query: &ast::Query, scope: &Scope) -> Result<Relation> {
+        let tail = self.tail(query, scope)?;
+        let relation = self.body(&query.body, tail, scope)?;
+        check_height(&relation.tree).map(|()| relation)
     }
 
     pub(super) fn body(&mut self, body: &ast::SetExpr, tail: Tail, scope: &Scope) -> Result<Relation> {

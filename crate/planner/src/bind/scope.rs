@@ -141,7 +141,7 @@ impl Column {
 }
 
 /// Rows, and the names of their columns.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Relation {
     pub tree: Tree,
     pub columns: Vec<Column>,

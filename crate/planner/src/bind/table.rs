@@ -9,7 +9,7 @@ use super::scope::Reach;
 use super::{Binder, Column, Relation, Scope, refuse_present};
 use crate::tree::Tree;
 use crate::verdict::Construct;
-use crate::{Argument, Changes, Constant, Reference, Source, Version, View};
+use crate::{Argument, Changes, Constant, Reference, Source, Version};
 
 const BOUNDARY: &str = "DYNAMIC_TABLE_REFRESH_BOUNDARY";
 
@@ -94,26 +94,6 @@ impl Binder<'_> {
             Relation::named(Tree::new(node, Vec::new(), slots, span), fields.into_iter().map(|field| field.name));
         relation.columns.iter_mut().rev().take(hidden).for_each(|column| column.reach = Reach::ByName);
         relation
-    }
-
-    fn view(&mut self, view: &View, span: Span, scope: &Scope) -> Result<Relation> {
-        self.note(Construct::View, span);
-        let inside = Scope { view: Some(&view.name), ..scope.definition(&view.query.source, &view.namespace, span) };
-        let expanded = self.query(&view.query, &inside).and_then(|relation| {
-            let (declared, given) = (view.columns.len(), relation.columns.len());
-            if declared != 0 && declared != given {
-                return Err(Error::snowflake(format!(
-                    "It declared {declared} columns, but its query produces {given}."
-                )));
-            }
-            relation.renamed(view.columns.clone())
-        });
-        expanded.map_err(|mut error| {
-            if scope.view.is_none() {
-                error.message = format!("Failure during expansion of view '{}': {}", view.name, error.message);
-            }
-            error.moved_to(span)
-        })
     }
 
     fn stage<'w>(

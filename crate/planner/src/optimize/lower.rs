@@ -6,7 +6,7 @@ use lagline_engine::{Error, Expr, ExprKind, Plan, Result, Span};
 use crate::tree::{ColumnId, ColumnSet, Slot, Tree, column_id, columns_of};
 
 /// The plan whose columns are exactly `outputs`.
-pub fn lower(tree: Tree, outputs: &[Slot]) -> Result<Plan> {
+pub fn lower_tree(tree: Tree, outputs: &[Slot]) -> Result<Plan> {
     lower_exactly(tree, outputs, &[])
 }
 
@@ -42,6 +42,10 @@ fn drop_unneeded(tree: &mut Tree, needed: &ColumnSet) -> Vec<bool> {
         Node::Scan { columns, with_id, .. } => {
             *with_id = kept.get(columns.len()) == Some(&true);
             retain(columns, &kept);
+        }
+        Node::Shared { columns, column_names, .. } => {
+            retain(columns, &kept);
+            retain(column_names, &kept);
         }
         Node::Values { rows } => rows.iter_mut().for_each(|row| retain(row, &kept)),
         Node::Project { expressions } => retain(expressions, &kept),

@@ -4,9 +4,10 @@
 mod first;
 mod joins;
 mod lower;
+mod parts;
 mod pushdown;
 
-pub use lower::lower;
+pub use parts::lower;
 
 use lagline_engine::plan::Node;
 use lagline_engine::{Plan, Result};

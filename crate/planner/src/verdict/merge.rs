@@ -86,7 +86,7 @@ impl BoundMerge {
 
     /// A source that is written out as rows is the caller's own argument, as in a counter.
     pub fn reads_tables(&self) -> bool {
-        self.source.find(&|tree| matches!(tree.node, Node::Scan { .. })).is_some()
+        self.source.find(&|tree| matches!(tree.node, Node::Scan { .. } | Node::Shared { .. })).is_some()
     }
 
     fn sides(&self) -> (ColumnSet, ColumnSet) {

@@ -2,6 +2,7 @@
 //! functions judge that list and the query's shape.
 
 mod dynamic_table;
+mod key;
 mod merge;
 mod shape;
 mod unique;
@@ -10,9 +11,10 @@ mod view;
 use lagline_engine::plan::JoinKind;
 use lagline_engine::{Error, Plan, Span};
 
+pub use key::unique_key;
 pub(crate) use merge::{BoundClause, Effect};
 pub use merge::{BoundMerge, Repeat};
-pub use shape::{Shape, unique_key};
+pub use shape::Shape;
 
 /// What Snowflake would make of a query as it was written. Each verdict names the first construct responsible.
 #[derive(Clone, Debug, Default)]

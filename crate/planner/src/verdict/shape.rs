@@ -1,10 +1,14 @@
-//! What only the whole tree can tell: how its operators stack, what its joins compare, whether it has a key.
+//! What only the whole tree can tell: how its operators stack, and what its joins compare.
+
+use std::collections::BTreeMap;
 
 use lagline_engine::plan::{JoinKind, Node};
-use lagline_engine::{Expr, Span, functions};
+use lagline_engine::{Expr, Span};
 
 use crate::predicate::{conjuncts, equality_between};
-use crate::tree::{Slot, Tree, columns_of};
+use crate::tree::{Forest, Tree, columns_of};
+
+type KindsOfParts = BTreeMap<usize, Vec<&'static str>>;
 
 /// The first place of each finding, in the tree as it was written.
 #[derive(Default)]
@@ -18,13 +22,19 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub fn of(tree: &Tree) -> Shape {
+    pub fn of(forest: &Forest) -> Shape {
+        let mut kinds = KindsOfParts::new();
+        for (&number, part) in &forest.parts {
+            kinds.insert(number, stateful_kinds(&part.tree, &kinds));
+        }
         let mut shape = Shape::default();
-        tree.walk(&mut |tree| shape.inspect(tree));
+        for part in [&forest.root].into_iter().chain(forest.parts.values().rev()) {
+            part.tree.walk(&mut |tree| shape.inspect(tree, &kinds));
+        }
         shape
     }
 
-    fn inspect(&mut self, tree: &Tree) {
+    fn inspect(&mut self, tree: &Tree, kinds: &KindsOfParts) {
         let finding = match &tree.node {
             Node::Aggregate { keys, .. } if keys.is_empty() => Some(&mut self.aggregate_without_keys),
             Node::Aggregate { .. } => Some(&mut self.aggregate_with_keys),
@@ -45,8 +55,8 @@ impl Shape {
             finding.get_or_insert(tree.span);
         }
         if let Some(upper) = stateful_kind(tree).filter(|_| self.stacked.is_none()) {
-            let lower = tree.find(&|part| stateful_kind(part).is_some_and(|kind| kind != upper));
-            self.stacked = lower.and_then(stateful_kind).map(|lower| (upper, lower, tree.span));
+            let lower = stateful_kinds(tree, kinds).into_iter().find(|&kind| kind != upper);
+            self.stacked = lower.map(|lower| (upper, lower, tree.span));
         }
     }
 }
@@ -70,35 +80,16 @@ fn stateful_kind(tree: &Tree) -> Option<&'static str> {
     }
 }
 
-/// Where `outputs` hold the keys of the grouping, or of the `First`, that the optimised tree ends in, if they hold all.
-pub fn unique_key(mut tree: &Tree, outputs: &[Slot]) -> Option<Vec<usize>> {
-    type Shown = Vec<(usize, Expr)>;
-    let mut shown: Shown = outputs.iter().map(|slot| slot.read()).enumerate().collect();
-    let definitions_shown = |shown: &Shown, slots: &[Slot], definitions: &[Expr]| -> Shown {
-        let position = |slot: &Slot| Some(shown.iter().find(|(_, expr)| *expr == slot.read())?.0);
-        let pairs = slots.iter().zip(definitions);
-        pairs.filter_map(|(slot, definition)| Some((position(slot)?, definition.clone()))).collect()
-    };
-    let keys = loop {
-        match &tree.node {
-            Node::Project { expressions } => shown.extend(definitions_shown(&shown, &tree.defines, expressions)),
-            Node::Filter { .. } | Node::Sort { .. } | Node::Limit { .. } | Node::Window { .. } => {}
-            Node::First { partition, .. } => break partition,
-            Node::Aggregate { keys, calls } => {
-                let (key_slots, call_slots) = tree.defines.split_at(keys.len());
-                let representatives =
-                    calls.iter().zip(call_slots).filter(|(call, _)| call.function.name == "ANY_VALUE");
-                let (slots, values): (Vec<_>, Vec<_>) =
-                    representatives.map(|(call, slot)| (*slot, call.arguments[0].clone())).unzip();
-                shown =
-                    [definitions_shown(&shown, key_slots, keys), definitions_shown(&shown, &slots, &values)].concat();
-                break keys;
+/// Each kind that stands in the tree, from the top down.
+fn stateful_kinds(tree: &Tree, of_parts: &KindsOfParts) -> Vec<&'static str> {
+    let mut kinds = Vec::new();
+    tree.walk(&mut |tree| {
+        let shared = if let Node::Shared { part, .. } = tree.node { &of_parts[&part][..] } else { &[] };
+        for kind in shared.iter().copied().chain(stateful_kind(tree)) {
+            if !kinds.contains(&kind) {
+                kinds.push(kind);
             }
-            _ => return None,
         }
-        tree = &tree.inputs[0];
-    };
-    let position =
-        |key: &Expr| Some(shown.iter().find(|(_, expr)| expr == key || functions::comparable(expr.clone()) == *key)?.0);
-    keys.iter().map(position).collect::<Option<_>>().filter(|_| !keys.is_empty())
+    });
+    kinds
 }

@@ -19,7 +19,7 @@ struct Judge<'a> {
     keys: ScanKeys<'a>,
 }
 
-/// The tree must be optimised. A union or a list of rows gets the benefit of the doubt.
+/// The tree must be optimised. A union, a list of rows or a shared part gets the benefit of the doubt.
 pub fn is_unique(tree: &Tree, known: Vec<Expr>, keys: ScanKeys) -> bool {
     let (mut definitions, mut actions) = (BTreeMap::new(), Vec::new());
     tree.walk(&mut |tree| {
@@ -59,7 +59,7 @@ impl Judge<'_> {
                 true
             }
             Node::Limit { count: Some(0 | 1), .. } | Node::Values { .. } | Node::UnionAll | Node::Recursive => true,
-            Node::Generate { .. } | Node::WorkingTable => true,
+            Node::Generate { .. } | Node::WorkingTable | Node::Shared { .. } => true,
             Node::Flatten(_) => false,
             Node::Join { keys, .. } => {
                 let pairs = Vec::from_iter(keys.iter().map(|key| [&key.left, &key.right]));

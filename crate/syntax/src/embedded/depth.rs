@@ -13,6 +13,7 @@ const MAX_DEPTH: usize = 1000;
 const JOIN_DEPTH: usize = 4;
 /// A chain of these is walked in a loop, and only dropping it recurses, with small frames.
 const SET_OPERATIONS_PER_LEVEL: usize = 3;
+const CONCATENATIONS_PER_LEVEL: usize = 3;
 
 /// The first token at which the tree could be too deep.
 pub fn first_excess(tokens: &[TokenWithSpan]) -> Option<usize> {
@@ -37,6 +38,9 @@ struct Level {
     joins: Run,
     conditions: Run,
     operators: Run,
+    concatenations: Run,
+    /// The operators that bind more tightly than `||`.
+    factors: Run,
     deepest_inner: usize,
 }
 
@@ -53,13 +57,16 @@ impl Gauge {
         match token {
             LParen | LBrace => self.open(false),
             LBracket => {
-                self.level.operators.extend(1);
+                self.level.factors.extend(1);
                 self.open(false);
             }
             RParen | RBrace | RBracket => self.close(),
             Comma => self.level.end_expression(),
-            Plus | Minus | Mul | Div | Mod | StringConcat | Eq | Neq | Lt | LtEq | Gt | GtEq | Colon | DoubleColon => {
-                self.level.operators.extend(1);
+            Plus | Minus | Eq | Neq | Lt | LtEq | Gt | GtEq => self.level.operators.extend(1),
+            Mul | Div | Mod | Colon | DoubleColon => self.level.factors.extend(1),
+            StringConcat => {
+                self.level.concatenations.extend(1);
+                self.level.factors.current = 0;
             }
             Word(word) => self.read_keyword(word.keyword),
             _ => {}
@@ -82,7 +89,7 @@ impl Gauge {
             AND => level.conditions.extend(1),
             OR => {
                 level.conditions.extend(1);
-                level.operators.current = 0;
+                level.end_condition();
             }
             IS | IN | BETWEEN | LIKE | ILIKE | RLIKE | REGEXP | COLLATE => level.operators.extend(1),
             _ => {}
@@ -107,12 +114,18 @@ impl Level {
             + self.joins.longest
             + self.conditions.longest
             + self.operators.longest
+            + self.concatenations.longest / CONCATENATIONS_PER_LEVEL
+            + self.factors.longest
             + self.deepest_inner
     }
 
     fn end_expression(&mut self) {
         self.conditions.current = 0;
-        self.operators.current = 0;
+        self.end_condition();
+    }
+
+    fn end_condition(&mut self) {
+        (self.operators.current, self.concatenations.current, self.factors.current) = (0, 0, 0);
     }
 }
 
