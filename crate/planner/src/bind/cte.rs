@@ -179,7 +179,8 @@ fn positions(with: &ast::With, scope: &Scope) -> Result<BTreeMap<String, usize>>
     let mut positions = BTreeMap::new();
     for ast::Cte { alias, query, from, materialized, closing_paren_token: _ } in &with.cte_tables {
         refuse_present(&[(from.is_some() || materialized.is_some(), "This form of WITH")])?;
-        if let ast::SetExpr::Values(_) = *query.body {
+        // One with a list of columns has been seen to work.
+        if matches!(*query.body, ast::SetExpr::Values(_)) && alias.columns.is_empty() {
             let error = Error::coded(Code::SYNTAX, "Syntax error: a CTE must be a SELECT.").at(scope.span_of(&**query));
             return Err(error.with_hint("Write SELECT * FROM VALUES ..."));
         }
