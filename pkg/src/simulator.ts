@@ -301,6 +301,11 @@ export class Simulator {
     return checked;
   }
 
+  /** Hashes of each object's definition, contents and activity, by which two states can be told apart. */
+  digest(): wire.Digest {
+    return this.#session.look((engine) => engine.digest());
+  }
+
   /** A duration in milliseconds, as returned data has them. */
   toMillis(duration: Duration): number {
     return this.#session.duration("duration", duration);

@@ -1,13 +1,14 @@
 // `lagline check`: runs a pipeline, and lists what is wrong with it.
 
-import type { Finding } from "../verdict/types.js";
+import type { Check, Finding } from "../verdict/types.js";
+import { isGap } from "../verdict/verdict.js";
 import { checkIn } from "../whatif/check.js";
-import type { TextSpan } from "../wire.js";
 import { plural } from "../words.js";
-import { type Command, readFlags, readNumber } from "./command.js";
+import { type Command, readFlags, readFormat, readNumber, ScriptFailure } from "./command.js";
 import { LOAD_FLAGS, LOAD_HELP, type Ran } from "./load.js";
 import { excerpt, place, printable } from "./print.js";
-import { readSources, type Source } from "./sources.js";
+import { asSarif, type Located, type SarifEntry } from "./sarif.js";
+import { readSources } from "./sources.js";
 import { describeVerdict, exitCodeOf } from "./verdict.js";
 import { DURATION_FLAGS, DURATION_HELP, Workbench } from "./workbench.js";
 
@@ -16,6 +17,7 @@ const FLAGS = {
   "max-lag": { type: "string" },
   "max-credits": { type: "string" },
   strict: { type: "boolean" },
+  format: { type: "string" },
   json: { type: "boolean" },
   ...LOAD_FLAGS,
 } as const;
@@ -29,18 +31,15 @@ ${DURATION_HELP}
   --max-lag DURATION   The most that any table may fall behind its sources
   --max-credits N      The most credits in the time of --for, or in a day without it
   --strict             Exits with 1 on warnings too
+  --format FORMAT      text (the default), sarif for code scanning, or json
   --json               Prints one JSON document: { verdict, findings }
 ${LOAD_HELP}`;
-
-interface Located {
-  source: Source;
-  span: TextSpan;
-}
 
 export const check: Command = {
   help,
   async run(args) {
     const { values: flags, positionals } = readFlags(args, FLAGS);
+    const format = readFormat(flags, ["text", "sarif", "json"]);
     const bench = new Workbench(flags);
     const options = {
       duration: await bench.duration("--for", flags.for),
@@ -48,13 +47,21 @@ export const check: Command = {
       maxCredits: flags["max-credits"] === undefined ? undefined : readNumber("--max-credits", flags["max-credits"]),
       strict: flags.strict,
     };
-    const pipeline = bench.pipeline(await readSources(positionals));
-    const { verdict, findings } = await bench.watch((onProgress) =>
-      checkIn(bench.open, pipeline, { ...options, onProgress }),
+    const sources = await readSources(positionals);
+    const checking = bench.watch((onProgress) =>
+      checkIn(bench.open, bench.pipeline(sources), { ...options, onProgress }),
     );
+    const { verdict, findings } = await checking.catch((failure: unknown) => {
+      if (format === "sarif" && failure instanceof ScriptFailure)
+        console.log(asSarif([failedStatement(failure, bench.statements)], sources[0]));
+      throw failure;
+    });
     const { statements } = bench;
     const errors = findings.filter(({ severity }) => severity === "error").length;
-    if (flags.json) {
+    if (format === "sarif") {
+      console.log(asSarif(sarifEntries({ verdict, findings }, statements), sources[0]));
+      console.error(describeVerdict(verdict));
+    } else if (format === "json") {
       const records = findings.map((finding) => {
         const located = locate(finding, statements);
         return { ...finding, place: located ? { file: located.source.name, span: located.span } : null };
@@ -70,6 +77,33 @@ export const check: Command = {
     return exitCodeOf(verdict);
   },
 };
+
+function sarifEntries({ verdict, findings }: Check, statements: Ran[]): SarifEntry[] {
+  const gaps = verdict.reasons.filter((reason) => isGap(reason) && reason.kind !== "lost-traffic");
+  return [
+    ...findings.map((finding) => {
+      const { rule, severity, message, consequence, fix, sql } = finding;
+      return {
+        rule,
+        severity,
+        message: [message, consequence, fix, sql ?? ""].join(" ").trim(),
+        located: locate(finding, statements),
+      };
+    }),
+    ...gaps.map(({ message, fix }): SarifEntry => ({
+      rule: "not-shown",
+      severity: "error",
+      message: `${message} ${fix}`,
+      located: undefined,
+    })),
+  ];
+}
+
+function failedStatement(failure: ScriptFailure, statements: Ran[]): SarifEntry {
+  const { source, result } = statements.at(-1) ?? {};
+  const located = source && result?.error ? { source, span: result.error.span } : undefined;
+  return { rule: "failed-statement", severity: "error", message: result?.error?.message ?? failure.message, located };
+}
 
 function locate({ place }: Finding, statements: Ran[]): Located | undefined {
   const ran = statements.findLast(({ result }) => result.sql === place?.statement);

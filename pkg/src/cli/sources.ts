@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { messageOf } from "../errors.js";
 import { readText } from "../files/text.js";
+import { configuredScripts } from "./config.js";
 import { inRunningOrder } from "./file-order.js";
 
 export interface Source {
@@ -19,8 +20,9 @@ const REASONS: Record<string, string> = {
   EACCES: "permission is denied",
 };
 
-/** With no paths, standard input if something is piped to it. */
-export async function readSources(paths: string[]): Promise<Source[]> {
+/** With no paths, `otherwise`, or else standard input if something is piped to it. */
+export async function readSources(given: string[], otherwise = configuredScripts()): Promise<Source[]> {
+  const paths = given.length > 0 ? given : otherwise;
   if (paths.length > 0) return Promise.all(expandFolders(paths).map(readSource));
   const piped = process.stdin.isTTY ? undefined : await readSource(STANDARD_INPUT);
   // In CI, a forgotten file would otherwise pass as an empty script.

@@ -3,8 +3,9 @@
 import { SqlError } from "../errors.js";
 import { feedLosses } from "../verdict/observation.js";
 import { plural } from "../words.js";
-import { type Command, ExitCode, readFlags } from "./command.js";
+import { type Command, ExitCode, readFlags, readFormat } from "./command.js";
 import { type Checked, checkScenario } from "./expectations.js";
+import { asJUnit, type TestCase } from "./junit.js";
 import { describeError, printable } from "./print.js";
 import { Simulation, SIMULATION_FLAGS, SIMULATION_HELP } from "./simulation.js";
 import { readSources, type Source } from "./sources.js";
@@ -23,25 +24,31 @@ The other answers are "(no rows)", "error", "error 002003", "error: a piece of t
 "limit error". Any statement without an expectation must succeed, and a file without any does not pass. To let time
 pass: call system$wait(5, 'MINUTES');
 
+  --format FORMAT      text (the default), or junit, which prints XML and sends the text to standard error
 ${SIMULATION_HELP}`;
 
 export const test: Command = {
   help,
   async run(args) {
-    const { values: flags, positionals } = readFlags(args, SIMULATION_FLAGS);
-    const sources = await readSources(positionals);
+    const { values: flags, positionals } = readFlags(args, { format: { type: "string" }, ...SIMULATION_FLAGS });
+    const isJUnit = readFormat(flags, ["text", "junit"]) === "junit";
+    const show = isJUnit ? console.error : console.log;
+    const cases: TestCase[] = [];
+    const sources = await readSources(positionals, []);
     const counts = { ok: 0, FAIL: 0, "NOT SHOWN": 0 };
     let checked = 0;
     for (const source of sources) {
       const { expectations, faults, gaps } = checkSurviving(await Simulation.open(flags), source);
       const status = faults.length > 0 ? "FAIL" : gaps.length > 0 ? "NOT SHOWN" : "ok";
-      console.log(`${status.padEnd(4)} ${printable(source.name)} (${plural(expectations, "expectation")})`);
-      for (const text of [...faults, ...gaps.map(printable)]) console.log(`\n${text}\n`);
+      cases.push({ name: source.name, expectations, faults, gaps });
+      show(`${status.padEnd(4)} ${printable(source.name)} (${plural(expectations, "expectation")})`);
+      for (const text of [...faults, ...gaps.map(printable)]) show(`\n${text}\n`);
       counts[status] += 1;
       checked += expectations;
     }
     const notShown = counts["NOT SHOWN"] > 0 ? `, ${counts["NOT SHOWN"]} not shown` : "";
-    console.log(`\nFiles: ${counts.ok} passed, ${counts.FAIL} failed${notShown} (${plural(checked, "expectation")})`);
+    if (isJUnit) console.log(asJUnit(cases));
+    show(`\nFiles: ${counts.ok} passed, ${counts.FAIL} failed${notShown} (${plural(checked, "expectation")})`);
     return counts.ok === sources.length ? ExitCode.success : ExitCode.failure;
   },
 };

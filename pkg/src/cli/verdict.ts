@@ -4,6 +4,7 @@ import { feedLosses } from "../verdict/observation.js";
 import type { Verdict, VerdictReason } from "../verdict/types.js";
 import type { Report } from "../wire.js";
 import { ExitCode } from "./command.js";
+import { type Block, section } from "./document.js";
 import { printable } from "./print.js";
 
 const TITLES = { pass: "Pass.", fail: "Fail.", "not shown": "Not shown." } as const;
@@ -34,6 +35,12 @@ export function describeVerdict(
   return [status === "not shown" ? TITLES[status] : `${TITLES[status]} ${basis}`, ...lines, ...hints]
     .map(printable)
     .join("\n");
+}
+
+/** As the opening of a document. */
+export function verdictBlocks({ status, reasons, basis }: Verdict): Block[] {
+  const list = reasons.map(({ message, fix }) => `${message} ${fix}`);
+  return section(`Lagline: ${status}`, [{ list }, { paragraph: basis }]);
 }
 
 /** For the commands that give no verdict. */

@@ -46,8 +46,8 @@ export class Workbench {
         await this.#readInputs(),
         this.flags,
       );
-      if (failure !== undefined) throw new ScriptFailure(failure);
       this.statements = statements;
+      if (failure !== undefined) throw new ScriptFailure(failure);
       return statements.map(({ result }) => result);
     };
   }

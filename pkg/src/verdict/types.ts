@@ -22,7 +22,7 @@ export interface VerdictReason {
 }
 
 /** What makes a verdict fail. */
-export type FailureKind = "finding" | "different-rows" | "unpaired-table" | "unpaired-column" | "unmet-goal";
+export type FailureKind = "finding" | "different-rows" | "unpaired-table" | "unpaired-column" | "dearer" | "unmet-goal";
 
 /** What leaves it not shown. */
 export type GapKind = "no-pipeline" | "no-traffic" | "lost-traffic" | "too-short" | "too-slow" | "no-rows";

@@ -1,21 +1,21 @@
 // Runs two versions of a pipeline on the same traffic.
 
-import { checkList, checkText } from "../checks.js";
-import type { Observation } from "../verdict/observation.js";
+import { checkChoice, checkFinite, checkList, checkText } from "../checks.js";
 import { chooseDuration } from "../verdict/pace.js";
-import type { VerdictReason } from "../verdict/types.js";
 import { verdictOf } from "../verdict/verdict.js";
 import { duration as inWords, listed, plural } from "../words.js";
 import { agreement } from "./agreement.js";
 import { catchUp } from "./catching-up.js";
+import { changesBetween, definitionsIn } from "./changes.js";
+import { isStandIn } from "./deploy-plan.js";
+import { deploy } from "./deployment.js";
+import { againstCost, gapsIn, isOnlyFed, reasonsAgainst, SIDES, unpairedTable } from "./differences.js";
 import { pairUp, type TablePair } from "./pairing.js";
 import { type AnySimulator, both, type Open, outcomeOf, type Pair, Trial, WHAT_IF_OPTIONS } from "./trial.js";
-import type { CompareOptions, Comparison, Pipeline, TableAgreement } from "./types.js";
+import type { CompareOptions, Comparison, Pipeline, RanStatement, TableAgreement } from "./types.js";
 
-export const COMPARE_OPTIONS = [...WHAT_IF_OPTIONS, "tables", "ignore"] as const;
+export const COMPARE_OPTIONS = [...WHAT_IF_OPTIONS, "tables", "ignore", "maxCostIncrease", "deploy"] as const;
 
-const ORDINALS = ["first", "second"] as const;
-const SIDES = [0, 1] as const;
 const AGREE = { pass: true, fail: false, "not shown": null } as const;
 
 export async function compareIn<S extends AnySimulator>(
@@ -25,6 +25,9 @@ export async function compareIn<S extends AnySimulator>(
 ): Promise<Comparison> {
   const ignore = checkList("ignore", options.ignore ?? [], checkText);
   const renamed = checkList("tables", options.tables ?? [], checkPair);
+  const limit =
+    options.maxCostIncrease === undefined ? undefined : checkFinite("maxCostIncrease", options.maxCostIncrease);
+  const deploys = checkChoice("deploy", options.deploy ?? false, [true, false]);
   const opened: Trial[] = [];
   try {
     const trials = await both(
@@ -32,6 +35,7 @@ export async function compareIn<S extends AnySimulator>(
       async (pipeline, side) => (opened[side] = await Trial.of(open, pipeline, options)),
     );
     const simulators = await both(trials, ({ simulator }) => simulator);
+    const definitions = await both(simulators, definitionsIn);
     const times = (await both(trials, (trial) => trial.timesToShow())).flat();
     const duration =
       options.duration === undefined ? chooseDuration(times) : await trials[0].millis("duration", options.duration);
@@ -47,6 +51,9 @@ export async function compareIn<S extends AnySimulator>(
       await trial.simulator.pauseFeeds();
       return observation;
     });
+
+    const findings = await both(simulators, (simulator) => simulator.check());
+    const changes = await changesBetween(simulators, definitions, findings);
 
     // Only now, since a task may have made a table.
     const { pairs, unpaired, unknown } = await pairUp(simulators, renamed, ignore);
@@ -64,6 +71,7 @@ export async function compareIn<S extends AnySimulator>(
       ...SIDES.flatMap((side) => unpaired[side].map((name) => unpairedTable(name, side))),
       ...inOrder.flatMap(({ table, isBehind }) => reasonsAgainst(table, isBehind)),
       ...gapsIn(observations, tables),
+      ...(limit === undefined ? [] : againstCost(observations, limit)),
     ];
     const [first, second] = [observations[0].evidence, observations[1].evidence];
     const evidence = {
@@ -80,64 +88,11 @@ export async function compareIn<S extends AnySimulator>(
       ...outcomeOf(each),
       lines: linesOf(trials[side].statements),
     }));
-    return { verdict, duration, versions, tables, unpaired, agree: AGREE[verdict.status], notes };
+    const deployment = deploys ? await deploy(trials, definitions, findings[1]) : null;
+    return { verdict, duration, versions, tables, unpaired, agree: AGREE[verdict.status], notes, changes, deployment };
   } finally {
     for (const { simulator } of opened) simulator.close();
   }
-}
-
-function unpairedTable(name: string, side: 0 | 1): VerdictReason {
-  const fix = "Pair it with its other name if it was renamed, or ignore it.";
-  return { kind: "unpaired-table", name, message: `Only the ${ORDINALS[side]} version has ${name}.`, fix };
-}
-
-function reasonsAgainst(table: TableAgreement, isBehind: Pair<boolean>): VerdictReason[] {
-  const { names, rows, unmatched, differingColumns, unpairedColumns, errors } = table;
-  const [name, subject] = [names[0], listed([...new Set(names)])];
-  const reasons = SIDES.filter((side) => unpairedColumns[side].length > 0).map((side): VerdictReason => ({
-    kind: "unpaired-column",
-    name: names[side],
-    message: `Only the ${ORDINALS[side]} version has ${listed(unpairedColumns[side])} in ${names[side]}.`,
-    fix: "Pair a column with its other name if it was renamed, or ignore it.",
-  }));
-  const inVersions = (is: Pair<unknown>): string =>
-    is[0] && is[1] ? "either version" : `the ${ORDINALS[is[0] ? 0 : 1]} version`;
-  const behind = isBehind.includes(true) ? `${subject} never caught up in ${inVersions(isBehind)}.` : "";
-  if (errors.some(Boolean)) {
-    const message = `${subject} cannot be read in ${inVersions(errors)}: ${errors.find(Boolean)}`;
-    reasons.push({
-      kind: errors.every(Boolean) ? "no-rows" : "different-rows",
-      name,
-      message,
-      fix: "Mend it, or ignore it.",
-    });
-  } else if (unmatched.some(Boolean) || rows[0] !== rows[1]) {
-    const columns = differingColumns.length > 0 ? `, in ${listed(differingColumns)}` : "";
-    const message = `The rows of ${subject} differ${columns}. ${behind}`.trim();
-    reasons.push({ kind: "different-rows", name, message, fix: "If that is meant, ignore the column or the table." });
-  } else if (behind) {
-    reasons.push({ kind: "no-rows", name, message: behind, fix: "A check says why it fails or does not run." });
-  } else if (rows[0] === 0) {
-    const fix = "Give its sources rows that get this far, or ignore it.";
-    reasons.push({ kind: "no-rows", name, message: `${subject} has no rows in either version.`, fix });
-  }
-  return reasons;
-}
-
-/** What a feed wrote is the same in both, whatever they do with it. */
-function isOnlyFed(observations: Pair<Observation>, names: Pair<string>): boolean {
-  return SIDES.every((side) => {
-    const inputs = observations[side].flow.inputs(names[side]);
-    return inputs.length === 1 && inputs[0]?.kind === "feed";
-  });
-}
-
-function gapsIn(observations: Pair<Observation>, tables: TableAgreement[]): VerdictReason[] {
-  const losses = new Map(observations.flatMap((each) => each.feedLosses()).map((loss) => [loss.name, loss]));
-  if (!tables.every(({ names }) => isOnlyFed(observations, names))) return [...losses.values()];
-  const message = "Nothing was compared but what the feeds wrote.";
-  const fix = "Name the scripts that create the pipeline, pair its tables, or ignore less.";
-  return [{ kind: "no-pipeline", name: null, message, fix }, ...losses.values()];
 }
 
 function checkPair(name: string, pair: unknown): [string, string] {
@@ -165,6 +120,7 @@ async function notesOnTraffic(simulators: [AnySimulator, AnySimulator]): Promise
   );
 }
 
-function linesOf(statements: string[]): number {
-  return statements.flatMap((sql) => sql.split("\n")).filter((line) => !/^\s*(--|\/\/|$)/.test(line)).length;
+function linesOf(statements: readonly RanStatement[]): number {
+  const own = statements.filter(({ file }) => !isStandIn(file));
+  return own.flatMap(({ sql }) => sql.split("\n")).filter((line) => !/^\s*(--|\/\/|$)/.test(line)).length;
 }

@@ -1,6 +1,7 @@
 // One what-if run: a new simulator, a pipeline in it, and traffic that starts at a chosen moment.
 
 import { checkWhole, LAST_TIME, wrongType } from "../checks.js";
+import { quoteName } from "../names.js";
 import type { Duration, SimulatorOptions } from "../options.js";
 import type { Simulator } from "../simulator.js";
 import { Flow } from "../verdict/flow.js";
@@ -8,7 +9,7 @@ import { Observation } from "../verdict/observation.js";
 import { DAY, MINUTE, pacesOf, timeToShow } from "../verdict/pace.js";
 import type { GraphNode } from "../wire.js";
 import type { WorkerSimulator } from "../worker/types.js";
-import type { Outcome, Pipeline, WhatIfOptions } from "./types.js";
+import type { Outcome, Pipeline, RanStatement, WhatIfOptions } from "./types.js";
 
 /** Either will do, since every call is awaited. */
 export type AnySimulator = Simulator | WorkerSimulator;
@@ -25,8 +26,10 @@ const SLICE_MILLIS = 100;
 export class Trial {
   private constructor(
     readonly simulator: AnySimulator,
-    /** The text of each statement that built the pipeline. */
-    readonly statements: string[],
+    /** Those that built the pipeline. */
+    readonly statements: readonly RanStatement[],
+    /** A statement that puts in use what was in use before the pipeline's scripts. */
+    readonly firstContext: string,
     private readonly signal: AbortSignal | undefined,
   ) {}
 
@@ -44,10 +47,11 @@ export class Trial {
     const simulator = await open({ seed, start, assumptions, wasm, record: false });
     try {
       await simulator.pauseFeeds();
+      const [{ database, schema } = {}] = await simulator.sessions();
+      const context = `use schema ${[database, schema].map((name) => quoteName(name ?? "")).join(".")}`;
       const results = await (typeof pipeline === "string" ? simulator.load(pipeline) : pipeline(simulator));
       if (!Array.isArray(results)) throw wrongType("What a pipeline returns", "the results of its statements", results);
-      const statements = (results as { sql: string }[]).map(({ sql }) => sql);
-      const trial = new Trial(simulator, statements, signal);
+      const trial = new Trial(simulator, results as RanStatement[], context, signal);
       // A first build is part of the set-up, with INITIALIZE = ON_SCHEDULE too.
       await trial.refresh(({ lag }) => lag === null);
       return trial;

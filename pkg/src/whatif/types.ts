@@ -1,14 +1,18 @@
 // What `check`, `compare` and `sweep` take and give.
 
 import type { Duration, Row, SimulatorOptions } from "../options.js";
-import type { Verdict } from "../verdict/types.js";
-import type { Freshness } from "../wire.js";
+import type { Finding, Verdict } from "../verdict/types.js";
+import type { Freshness, RefreshMode } from "../wire.js";
 
 /** A script, or a function that builds the pipeline in a new simulator and returns the results of its statements. */
-export type Pipeline<S> = string | ((simulator: S) => readonly Ran[] | Promise<readonly Ran[]>);
+export type Pipeline<S> = string | ((simulator: S) => readonly RanStatement[] | Promise<readonly RanStatement[]>);
 
-interface Ran {
+/** As much of a statement's result as a what-if run reads. */
+export interface RanStatement {
   readonly sql: string;
+  readonly file?: string;
+  readonly span?: { start: number };
+  readonly error?: unknown;
 }
 
 export interface WhatIfOptions extends Pick<SimulatorOptions, "seed" | "start" | "assumptions" | "wasm"> {
@@ -44,6 +48,10 @@ export interface CompareOptions extends WhatIfOptions {
   tables?: readonly (readonly [string, string])[];
   /** Columns that may differ, such as the time of loading, and tables or views that may. Qualify a name to narrow it. */
   ignore?: readonly string[];
+  /** Fails a second version that costs more than the first by over this share, such as 0.2. */
+  maxCostIncrease?: number;
+  /** Also deploys the second version over the running first. */
+  deploy?: boolean;
 }
 
 export interface Comparison {
@@ -58,6 +66,59 @@ export interface Comparison {
   agree: boolean | null;
   /** Whatever makes the comparison less than fair. */
   notes: string[];
+  changes: Changes;
+  /** Null unless it was asked for. It has no part in the verdict. */
+  deployment: Deployment | null;
+}
+
+/** From the first version to the second. An object is named with its kind, such as `view LAGLINE.PUBLIC.TOTALS`. */
+export interface Changes {
+  added: string[];
+  dropped: string[];
+  changed: string[];
+  modes: ModeChange[];
+  newFindings: Finding[];
+  mendedFindings: Finding[];
+}
+
+export interface ModeChange {
+  name: string;
+  /** Null for a table that is new. */
+  from: RefreshMode | null;
+  to: RefreshMode;
+  /** Why it has its new mode. */
+  reason: string;
+}
+
+/** What it does to a running pipeline to run the scripts that have changed. */
+export interface Deployment {
+  /** The files that ran. */
+  files: string[];
+  /** Versioned migrations that were edited after they had been applied, and so did not run. */
+  skipped: string[];
+  /** The statement that stopped it. */
+  failure: { sql: string; file: string | null; message: string } | null;
+  /** The dynamic tables that were built, or built again, from nothing. */
+  rebuilds: Rebuild[];
+  /** The tables that were replaced, and the rows that each had. */
+  replacedTables: { name: string; rows: number }[];
+  /** The streams that lost their offset, and the changes that were waiting in each. */
+  lostOffsets: { name: string; changes: number; cause: "replaced" | "stale" | "dropped" }[];
+  /** The tasks that do not run afterwards, but ran before or are new. */
+  suspendedTasks: string[];
+  /** Errors that a check finds afterwards, and does not find in a new build of the second version. */
+  errors: Finding[];
+  /** Objects that the second version no longer has, and that nothing drops. */
+  leftBehind: string[];
+}
+
+export interface Rebuild {
+  name: string;
+  isNew: boolean;
+  duration: number;
+  /** Its share of its warehouse's busy time. */
+  credits: number;
+  reason: string;
 }
 
 export interface VersionOutcome extends Outcome {

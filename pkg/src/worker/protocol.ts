@@ -30,6 +30,8 @@ export const PLAIN_METHODS = [
   "trace",
   "check",
   "verdict",
+  "digest",
+  "sessions",
   "assumptions",
   "toMillis",
   "save",

@@ -1,0 +1,86 @@
+// What stands against a pass of a comparison.
+
+import type { Observation } from "../verdict/observation.js";
+import type { VerdictReason } from "../verdict/types.js";
+import { listed } from "../words.js";
+import type { Pair } from "./trial.js";
+import type { TableAgreement } from "./types.js";
+
+export const SIDES = [0, 1] as const;
+const ORDINALS = ["first", "second"] as const;
+
+export function unpairedTable(name: string, side: 0 | 1): VerdictReason {
+  const fix = "Pair it with its other name if it was renamed, or ignore it.";
+  return { kind: "unpaired-table", name, message: `Only the ${ORDINALS[side]} version has ${name}.`, fix };
+}
+
+export function reasonsAgainst(table: TableAgreement, isBehind: Pair<boolean>): VerdictReason[] {
+  const { names, rows, unmatched, differingColumns, unpairedColumns, errors } = table;
+  const [name, subject] = [names[0], listed([...new Set(names)])];
+  const reasons = SIDES.filter((side) => unpairedColumns[side].length > 0).map((side): VerdictReason => ({
+    kind: "unpaired-column",
+    name: names[side],
+    message: `Only the ${ORDINALS[side]} version has ${listed(unpairedColumns[side])} in ${names[side]}.`,
+    fix: "Pair a column with its other name if it was renamed, or ignore it.",
+  }));
+  const inVersions = (is: Pair<unknown>): string =>
+    is[0] && is[1] ? "either version" : `the ${ORDINALS[is[0] ? 0 : 1]} version`;
+  const behind = isBehind.includes(true) ? `${subject} never caught up in ${inVersions(isBehind)}.` : "";
+  if (errors.some(Boolean)) {
+    const message = `${subject} cannot be read in ${inVersions(errors)}: ${errors.find(Boolean)}`;
+    reasons.push({
+      kind: errors.every(Boolean) ? "no-rows" : "different-rows",
+      name,
+      message,
+      fix: "Mend it, or ignore it.",
+    });
+  } else if (unmatched.some(Boolean) || rows[0] !== rows[1]) {
+    const columns = differingColumns.length > 0 ? `, in ${listed(differingColumns)}` : "";
+    const message = `The rows of ${subject} differ${columns}. ${behind}`.trim();
+    reasons.push({ kind: "different-rows", name, message, fix: "If that is meant, ignore the column or the table." });
+  } else if (behind) {
+    reasons.push({ kind: "no-rows", name, message: behind, fix: "A check says why it fails or does not run." });
+  } else if (rows[0] === 0) {
+    const fix = "Give its sources rows that get this far, or ignore it.";
+    reasons.push({ kind: "no-rows", name, message: `${subject} has no rows in either version.`, fix });
+  }
+  return reasons;
+}
+
+/** What a feed wrote is the same in both, whatever they do with it. */
+export function isOnlyFed(observations: Pair<Observation>, names: Pair<string>): boolean {
+  return SIDES.every((side) => {
+    const inputs = observations[side].flow.inputs(names[side]);
+    return inputs.length === 1 && inputs[0]?.kind === "feed";
+  });
+}
+
+export function gapsIn(observations: Pair<Observation>, tables: TableAgreement[]): VerdictReason[] {
+  const losses = new Map(observations.flatMap((each) => each.feedLosses()).map((loss) => [loss.name, loss]));
+  if (!tables.every(({ names }) => isOnlyFed(observations, names))) return [...losses.values()];
+  const message = "Nothing was compared but what the feeds wrote.";
+  const fix = "Name the scripts that create the pipeline, pair its tables, or ignore less.";
+  return [{ kind: "no-pipeline", name: null, message, fix }, ...losses.values()];
+}
+
+/** A version that did not do its work is cheap, so both must have been tried. */
+export function againstCost(observations: Pair<Observation>, limit: number): VerdictReason[] {
+  const all = observations
+    .flatMap((each) => each.gaps({ lag: undefined }))
+    .filter(({ kind }) => kind !== "lost-traffic");
+  const gaps = [...new Map(all.map((gap) => [gap.message, gap])).values()];
+  const [before, after] = [observations[0].credits, observations[1].credits];
+  if (gaps.length > 0 || after <= before * (1 + limit) + 1e-9) return gaps;
+  const percent = (share: number): string => `${Number((100 * share).toFixed(1)).toLocaleString("en")}%`;
+  const what =
+    before > 0 ? `costs ${percent(after / before - 1)} more than the first` : "has a cost, and the first has none";
+  const message = `The second version ${what}. The limit is ${percent(limit)}.`;
+  return [
+    {
+      kind: "dearer",
+      name: null,
+      message,
+      fix: "A sweep finds cheaper settings. If the cost is meant, raise the limit.",
+    },
+  ];
+}
