@@ -15,7 +15,9 @@ create table events (id int, amount int);
 `;
 const table = (name, query, options = "target_lag = '10 minutes'") =>
   `create or replace dynamic table ${name} ${options} warehouse = wh as ${query};\n`;
-const TABLES = table("clean", "select * from events") + table("totals", "select sum(amount) as total from clean");
+const TABLES =
+  table("clean", "select * from events") +
+  table("totals", "select id % 3 as bin, sum(amount) as total from clean group by bin");
 const TASK = `create or replace task move warehouse = wh schedule = '30 minutes' as insert into copy select id from s;`;
 const COPYING = `create table copy (id int); create stream s on table events; ${TASK} alter task move resume;`;
 const FIRST = { "V1__source.sql": SOURCE, "V2__copy.sql": COPYING, "R__tables.sql": TABLES };
@@ -36,7 +38,7 @@ test("the report names objects, modes and findings that change", async () => {
   ]);
   assert.deepEqual(
     changes.modes.map(({ from, to }) => [from, to]),
-    [["INCREMENTAL", "FULL"]],
+    [["ADAPTIVE", "FULL"]],
   );
   assert.match(changes.modes[0].reason, /subquery/);
   assert.deepEqual(
@@ -171,7 +173,7 @@ test("users' text stays text in Markdown", (context) => {
   assert.match(stdout, /^## Lagline: fail\n/);
   const outsideCode = stdout.replaceAll(/\\.|(`+)[^\n]*?(?<!`)\1(?!`)/g, "").replaceAll("&#8203;", " ");
   assert.doesNotMatch(outsideCode, /[<[`]|@\w|#1|http:\/\/|^# h/m);
-  const row = stdout.split("\n").find((line) => /^\|.*INCREMENTAL/.test(line));
+  const row = stdout.split("\n").find((line) => /^\|.*ADAPTIVE/.test(line));
   assert.equal(row.split(/(?<!\\)\|/).length, 6);
 });
 
