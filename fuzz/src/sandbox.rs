@@ -6,6 +6,7 @@ use lagline_account::api::{
     TimelineWindow,
 };
 use lagline_engine::{Column, display};
+use lagline_insight as insight;
 
 /// 2026-01-05T17:00:00Z.
 const START: i64 = 1_767_632_400_000;
@@ -55,13 +56,14 @@ impl Sandbox {
     /// All that the page would ask for. It gives the number of objects in the graph.
     pub fn look(&self) -> usize {
         let Sandbox(account) = self;
-        account.report();
-        account.catalog();
-        account.digest();
-        account.timeline(TimelineWindow { from: START, to: account.now(), buckets: 10 });
-        let nodes = account.graph().nodes;
+        insight::report(account);
+        insight::catalog(account);
+        insight::digest(account);
+        insight::timeline(account, TimelineWindow { from: START, to: account.now(), buckets: 10 });
+        let nodes = insight::graph(account).nodes;
         for node in &nodes {
-            for error in [account.details(&node.id).err(), account.preview(&node.name, 0, 10).err()] {
+            for error in [insight::details(account, &node.id).err(), insight::preview(account, &node.name, 0, 10).err()]
+            {
                 check(error.as_ref().map(Into::into).as_ref(), &node.name);
             }
         }

@@ -1,6 +1,7 @@
 //! Runs the script on standard input natively, and prints each result.
 
-#[path = "../tests/support/mod.rs"]
+#[allow(dead_code)] // The tests use the rest.
+#[path = "../tests/account/support.rs"]
 mod support;
 
 fn main() -> std::io::Result<()> {

@@ -2,14 +2,15 @@
 
 use lagline_engine::{Field, Result};
 use lagline_planner::Namespace;
-use lagline_syntax::ObjectKind;
+use lagline_syntax::{ObjectKind, QualifiedName};
 
-use crate::Account;
+use crate::account::Account;
 use crate::catalog::Catalog;
-pub use crate::catalog::{literal, quote, spell_path};
-pub use crate::feed::{is_identifier, subject_words, words};
-use crate::run::RunId;
-pub use crate::run::{check_length, locate_all};
+pub use crate::catalog::literal;
+use crate::id::SessionId;
+use crate::query::fields_of;
+pub use crate::scheduler::feed::{is_identifier, subject_words, words};
+pub use crate::text::{check_length, locate_all};
 
 /// The account as the user's session sees it. Every path is fully qualified.
 #[derive(Clone, Copy)]
@@ -46,22 +47,27 @@ impl<'a> Contents<'a> {
 
     /// The kind `Table` stands for whatever a query can read.
     pub fn has(self, kind: ObjectKind, path: &[String]) -> bool {
-        let catalog = &self.0.catalog;
+        let catalog = &self.0.world().objects.catalog;
         match kind {
-            ObjectKind::Procedure | ObjectKind::Function => catalog.of_kind(kind).any(|id| catalog.path(id) == path),
-            _ => catalog.find_any(RunId::USER, &Namespace::default(), kind, path).is_ok(),
+            ObjectKind::Procedure | ObjectKind::Function => catalog.of_kind(kind).any(|id| *catalog.path(id) == *path),
+            _ => catalog.find_any(SessionId::DEFAULT, &Namespace::default(), kind, path).is_ok(),
         }
     }
 
     pub fn readable(self, path: &[String]) -> Option<Readable> {
         let account = self.0;
-        let id = account.catalog.find_any(RunId::USER, &Namespace::default(), ObjectKind::Table, path).ok()?;
-        let fields = account.fields_of(id).unwrap_or_default();
-        let plain = (account.catalog[id].kind == ObjectKind::Table).then(|| {
-            let table = &account.tables[&id];
+        let id = account
+            .world()
+            .objects
+            .catalog
+            .find_any(SessionId::DEFAULT, &Namespace::default(), ObjectKind::Table, path)
+            .ok()?;
+        let fields = fields_of(account.world(), id).unwrap_or_default();
+        let plain = (account.world().objects.catalog[id].kind == ObjectKind::Table).then(|| {
+            let table = account.world().objects.table(id);
             let key = table.primary_key().map(|key| table.positions(key)).unwrap_or_default();
             PlainTable {
-                has_rows: table.storage.rows() > 0 || account.feeds.has(path),
+                has_rows: table.storage.rows() > 0 || account.feeds().has(path),
                 primary_key: key.into_iter().map(|position| fields[position].name.clone()).collect(),
                 not_null: table.columns.iter().filter(|it| it.not_null).map(|it| it.field.name.clone()).collect(),
             }
@@ -72,5 +78,5 @@ impl<'a> Contents<'a> {
 
 /// All the parts of a name, with those that were left out taken from the namespace.
 pub fn qualify(namespace: &Namespace, kind: ObjectKind, name: &[String]) -> Result<Vec<String>> {
-    Catalog::qualify(namespace, kind, name)
+    Catalog::qualify(namespace, kind, name).map(QualifiedName::into_parts)
 }

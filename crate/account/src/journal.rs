@@ -1,30 +1,29 @@
 //! Bounded records of what happened: results and events for the host, and the log of statements.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::fmt;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::rc::Rc;
 
 use lagline_planner::Namespace;
 use lagline_syntax::Statement;
 
 use crate::api::{Activity, ActivityEvent};
-use crate::catalog::ObjectId;
-use crate::run::Accessed;
+use crate::duration::DAY;
+use crate::id::{ObjectId, QueryId};
 
-const MAX_EVENTS: usize = 1000;
+pub const MAX_EVENTS: usize = 1000;
 const MAX_MERGES: usize = 100;
 const MAX_STATEMENTS: usize = 10_000;
 const MAX_DRAWING_STATEMENTS: usize = 10_000;
+pub const HISTORY_KEPT: i64 = 7 * DAY;
 
 #[derive(Clone, Default)]
 pub struct Journal {
-    pub no_data_refreshes: u64,
-    /// The latest statements that succeeded, in the order in which they ended.
-    pub statements: VecDeque<LoggedStatement>,
-    pub random_draws: Draws,
-    /// The user's latest MERGE statements, for a check to judge.
-    pub merges: VecDeque<(Rc<Statement>, Namespace)>,
+    no_data_refreshes: u64,
+    statements: VecDeque<LoggedStatement>,
+    random_draws: Draws,
+    merges: VecDeque<(Rc<Statement>, Namespace)>,
     queries: u64,
+    handler_requests: u32,
     events: VecDeque<ActivityEvent>,
     omitted: u64,
     taken_at: i64,
@@ -32,23 +31,10 @@ pub struct Journal {
 
 /// How often each statement has drawn random numbers, by a hash of its text.
 #[derive(Clone, Default)]
-pub struct Draws {
+struct Draws {
     counts: BTreeMap<u64, u64>,
     /// No forgotten count was higher, so a statement that goes on from here never repeats its numbers.
     floor: u64,
-}
-
-impl Draws {
-    pub fn of(&self, statement: u64) -> u64 {
-        self.counts.get(&statement).copied().unwrap_or(self.floor)
-    }
-
-    pub fn add(&mut self, statement: u64) {
-        self.counts.insert(statement, self.of(statement) + 1);
-        if self.counts.len() > MAX_DRAWING_STATEMENTS {
-            self.floor = std::mem::take(&mut self.counts).into_values().fold(self.floor, u64::max);
-        }
-    }
 }
 
 #[derive(Clone)]
@@ -60,23 +46,48 @@ pub struct LoggedStatement {
     pub accessed: Accessed,
 }
 
-/// Shown in the shape of a UUID, as Snowflake's are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct QueryId {
-    owner: u32,
-    serial: u64,
+/// What a DDL statement did to its object.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verb {
+    Create,
+    Alter,
+    Drop,
+    Undrop,
 }
 
-impl QueryId {
-    /// Derived rather than counted, so that a refresh has the same id whether or not idle ticks were skipped.
-    pub fn of_refresh(table: ObjectId, data_timestamp: i64) -> QueryId {
-        QueryId { owner: table.number(), serial: data_timestamp as u64 }
+/// The objects that a statement touched.
+#[derive(Clone, Default)]
+pub struct Accessed {
+    /// Those that it names in FROM.
+    pub direct: BTreeSet<ObjectId>,
+    /// The tables under them.
+    pub base: BTreeSet<ObjectId>,
+    pub written: BTreeSet<ObjectId>,
+    /// The subject of a DDL statement, and the verb.
+    pub defined: Option<(ObjectId, Verb)>,
+}
+
+impl Draws {
+    fn of(&self, statement: u64) -> u64 {
+        self.counts.get(&statement).copied().unwrap_or(self.floor)
+    }
+
+    fn add(&mut self, statement: u64) {
+        self.counts.insert(statement, self.of(statement) + 1);
+        if self.counts.len() > MAX_DRAWING_STATEMENTS {
+            self.floor = std::mem::take(&mut self.counts).into_values().fold(self.floor, u64::max);
+        }
     }
 }
 
-impl fmt::Display for QueryId {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "01c00000-0000-{:04x}-{:04x}-{:012x}", self.owner >> 16, self.owner & 0xffff, self.serial)
+impl Verb {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Verb::Create => "CREATE",
+            Verb::Alter => "ALTER",
+            Verb::Drop => "DROP",
+            Verb::Undrop => "UNDROP",
+        }
     }
 }
 
@@ -87,7 +98,36 @@ impl Journal {
 
     pub fn next_query_id(&mut self) -> QueryId {
         self.queries += 1;
-        QueryId { owner: 0, serial: self.queries }
+        QueryId::of_statement(self.queries)
+    }
+
+    /// Counts from 0.
+    pub fn next_handler_request(&mut self) -> u32 {
+        self.handler_requests += 1;
+        self.handler_requests - 1
+    }
+
+    /// The latest statements that succeeded, in the order in which they ended.
+    pub fn statements(&self) -> impl DoubleEndedIterator<Item = &LoggedStatement> {
+        self.statements.iter()
+    }
+
+    /// The host's latest MERGE statements, for a check to judge.
+    pub fn merges(&self) -> impl Iterator<Item = &(Rc<Statement>, Namespace)> {
+        self.merges.iter()
+    }
+
+    /// How often the statement with this hash has drawn random numbers.
+    pub fn draws_of(&self, statement: u64) -> u64 {
+        self.random_draws.of(statement)
+    }
+
+    pub fn count_draw(&mut self, statement: u64) {
+        self.random_draws.add(statement);
+    }
+
+    pub fn count_no_data_refreshes(&mut self, count: u64) {
+        self.no_data_refreshes += count;
     }
 
     pub fn log(&mut self, statement: LoggedStatement) {

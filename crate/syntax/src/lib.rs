@@ -12,6 +12,7 @@ mod error;
 mod grammar;
 mod lexer;
 mod name;
+mod qualified;
 mod source;
 mod tree;
 mod words;
@@ -22,6 +23,7 @@ pub use sqlparser::ast;
 
 pub use error::{SyntaxError, SyntaxErrorKind};
 pub use name::{Identifier, Name, NameForm, Variable, fold};
+pub use qualified::{QualifiedName, quote};
 pub use source::{Locate, Source, Sourced, Span};
 pub use tree::*;
 pub use words::is_reserved;

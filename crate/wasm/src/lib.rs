@@ -16,6 +16,7 @@ use std::collections::BTreeMap;
 
 use lagline_account::api::{Bind, ErrorInfo, StatementResult};
 use lagline_account::{Account, MAX_EVENTS, parse_duration, statement_spans};
+use lagline_insight as insight;
 use wasm_bindgen::prelude::*;
 
 use convert::{Thrown, from_js, to_js};
@@ -84,7 +85,7 @@ impl Engine {
 
     /// The error for an advance that would take the work of more than so many advances.
     pub fn overrun(&self, advances: u32) -> Result<JsValue, Thrown> {
-        to_js(&self.account.check_pace(MAX_EVENTS * u64::from(advances)).err().as_ref().map(ErrorInfo::from))
+        to_js(&self.account.check_workload(MAX_EVENTS * u64::from(advances)).err().as_ref().map(ErrorInfo::from))
     }
 
     pub fn cancel(&mut self) {
@@ -158,28 +159,28 @@ impl Engine {
     }
 
     pub fn graph(&self) -> Result<JsValue, Thrown> {
-        to_js(&self.account.graph())
+        to_js(&insight::graph(&self.account))
     }
 
     pub fn catalog(&self) -> Result<JsValue, Thrown> {
-        to_js(&self.account.catalog())
+        to_js(&insight::catalog(&self.account))
     }
 
     pub fn details(&self, id_or_name: &str) -> Result<JsValue, Thrown> {
-        to_js(&self.account.details(id_or_name)?)
+        to_js(&insight::details(&self.account, id_or_name)?)
     }
 
     #[wasm_bindgen(js_name = refreshDetails)]
     pub fn refresh_details(&self, name: &str, data_timestamp: f64) -> Result<JsValue, Thrown> {
-        to_js(&self.account.refresh_details(name, data_timestamp as i64)?)
+        to_js(&insight::refresh_details(&self.account, name, data_timestamp as i64)?)
     }
 
     pub fn preview(&self, name: &str, offset: usize, limit: usize) -> Result<JsValue, Thrown> {
-        to_js(&self.account.preview(name, offset, limit)?)
+        to_js(&insight::preview(&self.account, name, offset, limit)?)
     }
 
     pub fn timeline(&self, window: JsValue) -> Result<JsValue, Thrown> {
-        to_js(&self.account.timeline(from_js(window)?))
+        to_js(&insight::timeline(&self.account, from_js(window)?))
     }
 
     #[wasm_bindgen(js_name = channelStatus)]
@@ -188,23 +189,23 @@ impl Engine {
     }
 
     pub fn report(&self) -> Result<JsValue, Thrown> {
-        to_js(&self.account.report())
+        to_js(&insight::report(&self.account))
     }
 
     pub fn trace(&self, table: &str, time: Option<f64>) -> Result<JsValue, Thrown> {
-        to_js(&self.account.trace(table, time.map(|time| time as i64))?)
+        to_js(&insight::trace(&self.account, table, time.map(|time| time as i64))?)
     }
 
     pub fn freshness(&self, from: f64) -> Result<JsValue, Thrown> {
-        to_js(&self.account.freshness(from as i64))
+        to_js(&insight::freshness(&self.account, from as i64))
     }
 
     pub fn check(&self) -> Result<JsValue, Thrown> {
-        to_js(&self.account.check())
+        to_js(&insight::check(&self.account))
     }
 
     pub fn assumptions(&self) -> Result<JsValue, Thrown> {
-        to_js(&self.account.assumptions())
+        to_js(&insight::assumptions(&self.account))
     }
 
     pub fn statements(&self, script: &str) -> Result<JsValue, Thrown> {
@@ -217,12 +218,12 @@ impl Engine {
     }
 
     pub fn digest(&self) -> Result<JsValue, Thrown> {
-        to_js(&self.account.digest())
+        to_js(&insight::digest(&self.account))
     }
 
     #[wasm_bindgen(js_name = digestOfVersionOne)]
     pub fn digest_of_version_one(&self) -> String {
-        self.account.digest_of_version_one()
+        insight::digest_of_version_one(&self.account)
     }
 
     #[wasm_bindgen(js_name = parseDuration)]

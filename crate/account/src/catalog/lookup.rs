@@ -1,18 +1,18 @@
 //! From a name as written to an object.
 
 use lagline_engine::{Code, Error, Result};
-use lagline_planner::{Namespace, syntax_error};
-use lagline_syntax::{ObjectKind, is_reserved, parse_name};
+use lagline_planner::{Namespace, resolve_written_type};
+use lagline_syntax::{ObjectKind, QualifiedName};
 
-use super::{Catalog, ObjectId, Place};
-use crate::Account;
-use crate::run::RunId;
+use super::{Catalog, Place};
+use crate::id::{ObjectId, SessionId};
+use ::lagline_syntax as syntax;
 
 const WRONG_KIND: Code = Code::new(2203, "42601");
 
 impl Catalog {
     /// All the parts of a name, with those that were left out taken from the namespace.
-    pub fn qualify(namespace: &Namespace, kind: ObjectKind, name: &[String]) -> Result<Vec<String>> {
+    pub fn qualify(namespace: &Namespace, kind: ObjectKind, name: &[String]) -> Result<QualifiedName> {
         let depth: usize = match kind {
             ObjectKind::Database | ObjectKind::Warehouse => 1,
             ObjectKind::Schema => 2,
@@ -28,7 +28,7 @@ impl Catalog {
                 ))
             })
         });
-        supplied.chain(name.iter().cloned().map(Ok)).collect()
+        supplied.chain(name.iter().cloned().map(Ok)).collect::<Result<Vec<_>>>().map(Into::into)
     }
 
     /// The place that a full name stands for. Its database and schema must exist.
@@ -46,7 +46,7 @@ impl Catalog {
     /// Whatever object of the kind's family has this name: asked for a table, it may give a view.
     pub fn find_any(
         &self,
-        viewer: RunId,
+        viewer: SessionId,
         namespace: &Namespace,
         kind: ObjectKind,
         name: &[String],
@@ -59,12 +59,12 @@ impl Catalog {
 
     /// Sees no temporary object.
     pub fn find(&self, namespace: &Namespace, kind: ObjectKind, name: &[String]) -> Result<ObjectId> {
-        self.find_for(RunId::NOBODY, namespace, kind, name)
+        self.find_for(SessionId::NOBODY, namespace, kind, name)
     }
 
     pub fn find_for(
         &self,
-        viewer: RunId,
+        viewer: SessionId,
         namespace: &Namespace,
         kind: ObjectKind,
         name: &[String],
@@ -93,31 +93,32 @@ impl Catalog {
             None => error,
         }
     }
-}
 
-impl Account {
-    pub(crate) fn label(&self, id: ObjectId) -> &str {
-        self.catalog.get(id).map_or("an object that is gone", |object| object.name())
+    pub fn label(&self, id: ObjectId) -> &str {
+        self.get(id).map_or("an object that is gone", |object| object.name())
     }
 
-    /// For a name that the host gives, read as if it had been typed in the user's session.
-    pub(crate) fn find_by_text(&self, text: &str, kind: ObjectKind) -> Result<ObjectId> {
-        self.catalog.find_for(RunId::USER, &self.session().namespace, kind, &parse_name(text).map_err(syntax_error)?)
+    pub fn find_routine(
+        &self,
+        viewer: SessionId,
+        namespace: &Namespace,
+        kind: ObjectKind,
+        name: &[String],
+        types: &[syntax::DataType],
+    ) -> Result<ObjectId> {
+        let path = Catalog::qualify(namespace, kind, name)?;
+        let mut wanted = self.place(kind, &path)?;
+        wanted.signature = signature(types)?;
+        self.seen_at(viewer, &wanted).ok_or_else(|| does_not_exist(kind, &path))
     }
 
-    /// Like [`Account::find_by_text`], for a table, view or stream.
-    pub(crate) fn find_relation_by_text(&self, text: &str) -> Result<ObjectId> {
-        self.catalog.find_any(
-            RunId::USER,
-            &self.session().namespace,
-            ObjectKind::Table,
-            &parse_name(text).map_err(syntax_error)?,
-        )
+    pub fn find_warehouse(&self, name: &str) -> Option<ObjectId> {
+        self.at(&Place::new(ObjectId::ACCOUNT, ObjectKind::Warehouse, name))
     }
 }
 
 pub fn does_not_exist(kind: ObjectKind, path: &[String]) -> Error {
-    let name = spell_path(path);
+    let name = QualifiedName::from(path);
     Error::coded(Code::DOES_NOT_EXIST, format!("{} '{name}' does not exist or not authorized.", title(kind)))
 }
 
@@ -127,14 +128,8 @@ pub fn title(kind: ObjectKind) -> String {
     format!("{first}{}", rest.to_lowercase())
 }
 
-/// A name as it must be typed.
-pub fn spell_path(path: &[String]) -> String {
-    path.iter().map(|part| quote(part)).collect::<Vec<_>>().join(".")
-}
-
-/// One part of a name as it must be typed.
-pub fn quote(part: &str) -> String {
-    let plain = part.starts_with(|c: char| c.is_ascii_uppercase() || c == '_')
-        && part.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_' || c == '$');
-    if plain && !is_reserved(part) { part.into() } else { format!("\"{}\"", part.replace('"', "\"\"")) }
+/// Lengths, precisions and scales make no difference to it.
+pub fn signature<'a>(types: impl IntoIterator<Item = &'a syntax::DataType>) -> Result<String> {
+    let names = types.into_iter().map(|written| Ok(resolve_written_type(written)?.name()));
+    Ok(names.collect::<Result<Vec<_>>>()?.join(", "))
 }

@@ -10,32 +10,21 @@ use std::rc::Rc;
 
 use lagline_engine::Span;
 use lagline_planner::Namespace;
-use lagline_syntax::{Modifiers, ObjectKind, Source};
+use lagline_syntax::{Modifiers, ObjectKind, QualifiedName, Source};
 
-pub use lookup::{does_not_exist, quote, spell_path, title};
-pub use properties::{Properties, Rule, Shape, literal, span_of_option};
+use crate::duration::DAY;
+use crate::id::{ObjectId, SessionId};
 
-use crate::run::RunId;
-
-/// Counts up, so ids are in order of creation. A replaced object gets a new one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ObjectId(u32);
-
-impl ObjectId {
-    /// The parent of databases and warehouses.
-    pub const ACCOUNT: ObjectId = ObjectId(0);
-
-    pub fn number(self) -> u32 {
-        self.0
-    }
-}
+pub(crate) use lookup::{does_not_exist, signature, title};
+pub use properties::literal;
+pub(crate) use properties::{Properties, Rule, Shape, find_rule, span_of_option};
 
 /// Where an object stands. No two that exist share a place.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
     pub parent: ObjectId,
     /// A temporary object hides a permanent one of the same name, from the session that made it alone.
-    owner: Option<RunId>,
+    owner: Option<SessionId>,
     family: Family,
     pub name: String,
     /// The argument types of a procedure or function, such as `NUMBER, VARCHAR`. Empty for other kinds.
@@ -48,33 +37,6 @@ enum Family {
     Relation,
 
     Other(ObjectKind),
-}
-
-impl Place {
-    pub fn new(parent: ObjectId, kind: ObjectKind, name: &str) -> Place {
-        use ObjectKind::*;
-        let family = match kind {
-            Table | ExternalTable | View | MaterializedView | DynamicTable | Stream => Family::Relation,
-            _ => Family::Other(kind),
-        };
-        Place { parent, owner: None, family, name: name.into(), signature: String::new() }
-    }
-
-    /// Only what stands in a schema, and runs in no session of its own, can belong to one.
-    pub fn temporary(self, owner: RunId) -> Place {
-        use ObjectKind::*;
-        let is_shared = matches!(self.family, Family::Other(Database | Schema | Warehouse | Task));
-        Place { owner: (!is_shared).then_some(owner), ..self }
-    }
-
-    /// As whom the names are read that the object here refers to.
-    pub fn viewer(&self) -> RunId {
-        self.owner.unwrap_or(RunId::NOBODY)
-    }
-
-    pub fn is_visible_to(&self, viewer: RunId) -> bool {
-        self.owner.is_none_or(|owner| owner == viewer)
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -91,6 +53,45 @@ pub struct Object {
     pub implicit: bool,
     /// The CREATE statement that defined it, and where its name stands there.
     pub defined_in: Option<(Rc<Source>, Span)>,
+}
+
+#[derive(Clone, Default)]
+pub struct Catalog {
+    objects: BTreeMap<ObjectId, Object>,
+    places: BTreeMap<Place, ObjectId>,
+    last_id: ObjectId,
+    epoch: u64,
+    /// Those spelled since the last change, since each commit asks for several.
+    full_names: RefCell<BTreeMap<ObjectId, String>>,
+}
+
+impl Place {
+    pub fn new(parent: ObjectId, kind: ObjectKind, name: &str) -> Place {
+        use ObjectKind::*;
+        let family = match kind {
+            Table | ExternalTable | View | MaterializedView | DynamicTable | Stream => Family::Relation,
+            Database | Schema | Warehouse | Task | Procedure | Function | Sequence | Stage | FileFormat | Pipe => {
+                Family::Other(kind)
+            }
+        };
+        Place { parent, owner: None, family, name: name.into(), signature: String::new() }
+    }
+
+    /// Only what stands in a schema, and runs in no session of its own, can belong to one.
+    pub fn temporary(self, owner: SessionId) -> Place {
+        use ObjectKind::*;
+        let is_shared = matches!(self.family, Family::Other(Database | Schema | Warehouse | Task));
+        Place { owner: (!is_shared).then_some(owner), ..self }
+    }
+
+    /// As whom the names are read that the object here refers to.
+    pub fn viewer(&self) -> SessionId {
+        self.owner.unwrap_or(SessionId::NOBODY)
+    }
+
+    pub fn is_visible_to(&self, viewer: SessionId) -> bool {
+        self.owner.is_none_or(|owner| owner == viewer)
+    }
 }
 
 impl Object {
@@ -118,17 +119,6 @@ impl Object {
     }
 }
 
-#[derive(Clone, Default)]
-pub struct Catalog {
-    objects: BTreeMap<ObjectId, Object>,
-    places: BTreeMap<Place, ObjectId>,
-    last_id: u32,
-    /// Changes with every DDL statement, so that a stored plan can tell that it needs checking.
-    pub epoch: u64,
-    /// Those spelled since the last change, since each commit asks for several.
-    full_names: RefCell<BTreeMap<ObjectId, String>>,
-}
-
 impl Index<ObjectId> for Catalog {
     type Output = Object;
 
@@ -139,12 +129,22 @@ impl Index<ObjectId> for Catalog {
 
 impl Catalog {
     pub fn new_id(&mut self) -> ObjectId {
-        self.last_id += 1;
-        ObjectId(self.last_id)
+        self.last_id = self.next_id();
+        self.last_id
+    }
+
+    /// Changes with every DDL statement, so that a stored plan can tell that it needs checking.
+    pub fn epoch(&self) -> u64 {
+        self.epoch
+    }
+
+    /// The id that the next object will get.
+    pub fn next_id(&self) -> ObjectId {
+        self.last_id.next()
     }
 
     pub fn newest(&self) -> ObjectId {
-        ObjectId(self.last_id)
+        self.last_id
     }
 
     /// Adds an object that nothing can name until [`Catalog::publish`].
@@ -163,13 +163,6 @@ impl Catalog {
         if let Some(replaced) = self.places.insert(place, id).filter(|&replaced| replaced != id) {
             self.edit(replaced).dropped_on = Some(now);
         }
-    }
-
-    pub fn add(&mut self, object: Object) -> ObjectId {
-        let now = object.created_on;
-        let id = self.add_hidden(object);
-        self.publish(id, now);
-        id
     }
 
     pub fn edit(&mut self, id: ObjectId) -> &mut Object {
@@ -214,17 +207,17 @@ impl Catalog {
     }
 
     /// What a session finds at a place: its own temporary object, or else the permanent one.
-    pub fn seen_at(&self, viewer: RunId, place: &Place) -> Option<ObjectId> {
+    pub fn seen_at(&self, viewer: SessionId, place: &Place) -> Option<ObjectId> {
         self.at(&place.clone().temporary(viewer)).or_else(|| self.at(place))
     }
 
     /// Whether a temporary object of the session hides this one from it.
-    pub fn is_shadowed(&self, viewer: RunId, id: ObjectId) -> bool {
+    pub fn is_shadowed(&self, viewer: SessionId, id: ObjectId) -> bool {
         self.seen_at(viewer, &self[id].place).is_some_and(|seen| seen != id)
     }
 
     /// The procedures or functions that a session finds under a place's name, whatever their signatures.
-    pub fn overloads(&self, viewer: RunId, first: &Place) -> impl Iterator<Item = ObjectId> {
+    pub fn overloads(&self, viewer: SessionId, first: &Place) -> impl Iterator<Item = ObjectId> {
         let namesakes = |first: Place| {
             let from_first = self.places.range(&first..);
             let is_namesake = move |place: &Place| {
@@ -263,21 +256,20 @@ impl Catalog {
         std::iter::successors(entry(id), move |(_, object)| entry(object.place.parent))
     }
 
-    /// The parts of its full name.
-    pub fn path(&self, id: ObjectId) -> Vec<String> {
+    pub fn path(&self, id: ObjectId) -> QualifiedName {
         let mut path: Vec<_> = self.ancestry(id).map(|(_, object)| object.name().into()).collect();
         path.reverse();
-        path
+        path.into()
     }
 
     /// As it can stand in SQL.
     pub fn full_name(&self, id: ObjectId) -> String {
-        self.full_names.borrow_mut().entry(id).or_insert_with(|| spell_path(&self.path(id))).clone()
+        self.full_names.borrow_mut().entry(id).or_insert_with(|| self.path(id).to_string()).clone()
     }
 
     /// Where the names in its definition are looked up.
     pub fn namespace_of(&self, id: ObjectId) -> Namespace {
-        let mut path = self.path(id).into_iter();
+        let mut path = self.path(id).into_parts().into_iter();
         Namespace { database: path.next(), schema: path.next() }
     }
 
@@ -285,10 +277,23 @@ impl Catalog {
     pub fn inherited_integer(&self, id: ObjectId, property: &str) -> Option<i64> {
         self.ancestry(id).find_map(|(_, object)| object.properties.integer(property))
     }
+
+    /// How far back time travel and UNDROP reach.
+    pub fn retention(&self, id: ObjectId) -> i64 {
+        let days = self.inherited_integer(id, "DATA_RETENTION_TIME_IN_DAYS").unwrap_or(1);
+        let transient = self.ancestry(id).any(|(_, it)| it.modifiers.transient || it.modifiers.temporary);
+        DAY * if transient { days.min(1) } else { days }
+    }
+
+    /// How far behind a dynamic table or a stream may fall before it is stale.
+    pub fn extended_retention(&self, id: ObjectId) -> i64 {
+        let extension = self.inherited_integer(id, "MAX_DATA_EXTENSION_TIME_IN_DAYS").unwrap_or(14);
+        self.retention(id).max(extension * DAY)
+    }
 }
 
 /// All that following `next` leads to, with the starting points.
-pub fn reach<Next: IntoIterator<Item = ObjectId>>(
+pub fn reachable<Next: IntoIterator<Item = ObjectId>>(
     from: impl IntoIterator<Item = ObjectId>,
     mut next: impl FnMut(ObjectId) -> Next,
 ) -> BTreeSet<ObjectId> {

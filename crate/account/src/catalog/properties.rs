@@ -3,11 +3,8 @@
 use std::collections::BTreeMap;
 
 use lagline_engine::{Error, Result, Span, Value};
-use lagline_planner::{Catalog as _, place, resolve_name, syntax_error};
-use lagline_syntax::{self as syntax, Identifier, ObjectKind, Property, ValueKind, parse_name};
-
-use crate::read::Reader;
-use crate::run::Note;
+use lagline_planner::place;
+use lagline_syntax::{Identifier, ObjectKind, Property};
 
 /// What an option accepts, and how its value is kept.
 #[derive(Clone, Copy)]
@@ -24,19 +21,25 @@ pub enum Shape {
     Clause,
     /// A string, word or number that this function checks and converts.
     Parsed(fn(&str) -> Result<Value>),
-    /// A list or a group of options that this function reads.
-    Custom(fn(&mut Reader, &syntax::Value, &syntax::Source) -> Result<Value>),
+    /// A list of strings, or one.
+    Texts,
+    /// The name of a file format, or a group of its options.
+    FileFormat,
+    /// Of an external stage.
+    Url,
+    /// The group of options of a directory table.
+    Directory,
     /// Valid on Snowflake, and refused here.
     Unsupported,
 }
 
 #[derive(Clone, Copy)]
 pub struct Rule {
-    name: &'static str,
+    pub name: &'static str,
     alias: Option<&'static str>,
-    shape: Shape,
+    pub shape: Shape,
     alterable: bool,
-    enforced: bool,
+    pub enforced: bool,
 }
 
 impl Rule {
@@ -115,89 +118,7 @@ impl Properties {
     }
 }
 
-impl Reader<'_> {
-    /// Checks the options of a CREATE, or of an ALTER if `altering`. `source` is the statement's.
-    pub fn properties(
-        &mut self,
-        kind: ObjectKind,
-        rules: &[&[Rule]],
-        options: &[Property],
-        source: &syntax::Source,
-        altering: bool,
-    ) -> Result<Properties> {
-        let mut properties = Properties::default();
-        for option in options {
-            let span = place(option.span());
-            if matches!(option.value.kind, ValueKind::Governance) {
-                self.note_unenforced(&option.name.text, span);
-                continue;
-            }
-            let rule = find_rule(kind, rules, &option.name, altering)?;
-            if !rule.enforced {
-                self.note_unenforced(rule.name, span);
-            }
-            let value = self.option_value(rule, &option.value, source).map_err(|error| error.at(span))?;
-            if properties.0.insert(rule.name, value).is_some() {
-                return Err(Error::snowflake(format!("duplicate property '{}';", rule.name)).at(span));
-            }
-        }
-        Ok(properties)
-    }
-
-    pub fn note_unenforced(&mut self, what: &str, span: Span) {
-        self.effects.notes.push(Note::unenforced(what, span));
-    }
-
-    fn option_value(&mut self, rule: &Rule, value: &syntax::Value, source: &syntax::Source) -> Result<Value> {
-        let written = source.slice(value.span);
-        let invalid = || Error::snowflake(format!("invalid value [{written}] for parameter '{}'", rule.name));
-        let text = match (rule.shape, &value.kind) {
-            (Shape::Unsupported, _) => return Err(Error::unsupported(rule.name)),
-            (Shape::Custom(read), _) => return read(self, value, source),
-            (Shape::Clause, ValueKind::Expression(expression)) => return Ok(expression.text().into()),
-            (Shape::Clause, _) => return Ok(written.into()),
-            (Shape::Name, ValueKind::Name(name)) => {
-                return <[String; 1]>::try_from(resolve_name(name, self)?)
-                    .map(|[name]| name.into())
-                    .map_err(|_| invalid());
-            }
-            (_, ValueKind::Flag) => "TRUE".into(),
-            _ => self.option_text(value)?.ok_or_else(invalid)?,
-        };
-        let word = text.to_uppercase();
-        match rule.shape {
-            Shape::Boolean if word == "TRUE" || word == "FALSE" => Ok((word == "TRUE").into()),
-            Shape::Integer(low, high) => text
-                .parse::<i64>()
-                .ok()
-                .filter(|number| (low..=high).contains(number))
-                .map(Value::from)
-                .ok_or_else(invalid),
-            Shape::Word(words) if words.contains(&word.as_str()) => Ok(word.into()),
-            Shape::Word(words) => Err(invalid().with_hint(format!("Choose from {}.", words.join(", ")))),
-            Shape::Name => Ok(parse_name(&text).map_err(syntax_error).map_err(|_| invalid())?.join(".").into()),
-            Shape::Parsed(parse) => parse(&text),
-            Shape::Text => Ok(text.into()),
-            _ => Err(invalid()),
-        }
-    }
-
-    /// The text of an option's value, if it is a single string, word, number or variable.
-    pub fn option_text(&mut self, value: &syntax::Value) -> Result<Option<String>> {
-        Ok(match &value.kind {
-            ValueKind::Text(text) | ValueKind::Number(text) => Some(text.clone()),
-            ValueKind::Boolean(flag) => Some(flag.to_string()),
-            ValueKind::Name(name) => Some(resolve_name(name, self)?.join(".")),
-            ValueKind::Variable(variable) => {
-                let constant = self.variable(variable)?;
-                lagline_engine::display(&constant.value, constant.data_type, &self.session.settings)
-            }
-            _ => None,
-        })
-    }
-}
-
-fn find_rule<'a>(kind: ObjectKind, rules: &[&'a [Rule]], name: &Identifier, altering: bool) -> Result<&'a Rule> {
+pub fn find_rule<'a>(kind: ObjectKind, rules: &[&'a [Rule]], name: &Identifier, altering: bool) -> Result<&'a Rule> {
     let all = || rules.iter().copied().flatten();
     let invalid = || {
         let message = format!("invalid property '{}' for '{}'", name.text, kind.keywords().replace(' ', "_"));

@@ -1,6 +1,7 @@
 //! What a name in an expression stands for: a column, an alias, an outer query's column, a sequence, a variable.
 
 use lagline_engine::{Code, DataType, Error, Expr, ExprKind, Result, Span, Volatility};
+use lagline_syntax::quote;
 use lagline_syntax::{Name, NameForm, Variable, ast};
 
 use super::scope::Reach;
@@ -100,7 +101,7 @@ pub fn ambiguous_column(name: &str) -> Error {
 }
 
 pub fn unknown_column<'a>(parts: &[String], visible: impl Iterator<Item = &'a str>) -> Error {
-    let shown: Vec<String> = parts.iter().map(|part| as_typed(part)).collect();
+    let shown: Vec<String> = parts.iter().map(|part| quote(part)).collect();
     let error = Error::coded(Code::INVALID_IDENTIFIER, format!("invalid identifier '{}'", shown.join(".")));
     let name = parts.last().map_or("", String::as_str);
     let distance = |candidate: &str| strsim::damerau_levenshtein(&name.to_uppercase(), &candidate.to_uppercase());
@@ -108,18 +109,12 @@ pub fn unknown_column<'a>(parts: &[String], visible: impl Iterator<Item = &'a st
     match near.map(|candidate| (distance(candidate), candidate != name, candidate)).min() {
         Some((_, false, _)) if parts.len() > 1 => error.with_hint(format!(
             "There is a column {}, but not in a table called {}.",
-            as_typed(name),
+            quote(name),
             shown[shown.len() - 2]
         )),
         Some((distance, true, candidate)) if distance <= name.len().div_ceil(4).min(2) && distance < name.len() => {
-            error.with_hint(format!("Did you mean {}?", as_typed(candidate)))
+            error.with_hint(format!("Did you mean {}?", quote(candidate)))
         }
         _ => error,
     }
-}
-
-/// With quotes, if it needs them.
-fn as_typed(name: &str) -> String {
-    let plain = name.chars().all(|letter| matches!(letter, 'A'..='Z' | '0'..='9' | '_' | '$'));
-    if plain { name.into() } else { format!("\"{}\"", name.replace('"', "\"\"")) }
 }

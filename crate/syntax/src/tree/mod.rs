@@ -128,7 +128,7 @@ pub struct Argument {
 }
 
 /// The comment `-- @feed table name = value ... [set (column = expression, ...)]`.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Directive {
     /// `FEED`.
     pub name: Identifier,

@@ -1,0 +1,30 @@
+//! Committing a write: a new version of a table, and what follows from it.
+
+use lagline_engine::{Error, Result};
+use lagline_storage::Version;
+
+use crate::api::ActivityEvent;
+use crate::objects::stream::notify_streams;
+use crate::objects::table::{Write, surviving_table};
+use crate::world::World;
+
+pub fn commit_and_announce(world: &mut World, write: Write) -> Result<()> {
+    let (inserted, deleted) = (write.inserted.rows as u64, write.deleted.len() as u64);
+    let name = world.objects.catalog.full_name(write.table);
+    commit(world, write)?;
+    world.journal.announce(ActivityEvent::Write { time: world.clock.now(), name, inserted, deleted });
+    Ok(())
+}
+
+/// Every version of every table, but the first of one made by a query, is made here.
+pub fn commit(world: &mut World, write: Write) -> Result<Version> {
+    let now = world.clock.now();
+    let storage = &mut surviving_table(&mut world.objects, write.table)?.storage;
+    if storage.types() != write.inserted.types() {
+        return Err(Error::snowflake("The table's columns changed while the statement ran."));
+    }
+    let version = storage.commit(now, &write.deleted, write.inserted)?;
+    notify_streams(&mut world.objects, &mut world.clock, write.table);
+    world.purger.purge(&mut world.objects, &mut world.lineage, world.clock.now());
+    Ok(version)
+}

@@ -1,0 +1,116 @@
+//! What surrounds a statement: it waits for compute and for locks, and DDL commits what is open.
+
+use lagline_engine::{Error, Result};
+use lagline_syntax::{AlterAction, NameForm, ObjectKind, StatementKind};
+
+use super::compute::{acquire_compute, end_of_work, note_queueing, release_compute};
+use super::run::{Flow, Frame, Run, sleep};
+use super::sessions::Sessions;
+use super::statement::dispatch;
+use super::transaction::{begin_transaction, commit_transaction};
+use crate::catalog::Catalog;
+use crate::locks::Locks;
+use crate::output::Output;
+use crate::query::{Claims, changes_rows, is_write};
+use crate::session::Switch;
+use crate::world::World;
+
+/// Carries out the innermost statement. One that must wait has changed nothing, and starts afresh when woken.
+pub fn attempt_statement(world: &mut World, sessions: &mut Sessions, run: &mut Run) -> Result<Flow> {
+    let started = run.statements.last().ok_or_else(|| Error::internal("No statement is under way."))?;
+    let (statement, start) = (started.statement.clone(), started.start);
+    world.locks.stop_waiting(run.id);
+    if needs_compute(&statement.kind) && !acquire_compute(world, run)? {
+        return Ok(Flow::Wait(Frame::Attempt));
+    }
+    note_queueing(&world.objects, world.clock.now(), run, start);
+    prepare_transaction(world, run, &statement.kind)?;
+    let deadline = start + run.session.lock_timeout();
+    match dispatch(world, sessions, run, &statement) {
+        Err(_) if world.locks.awaited_by(run.id).is_some() && world.clock.now() < deadline => {
+            // The lock's holder may need this very slot to finish.
+            release_compute(world, run);
+            world.clock.wake(run.id, deadline);
+            Ok(Flow::Wait(Frame::Attempt))
+        }
+        Ok(Flow::Done(output)) if run.session.task.is_some() && needs_compute(&statement.kind) => {
+            Ok(finish_work(world, run, output))
+        }
+        flow => flow,
+    }
+}
+
+/// Gives the output once the statement has taken its time.
+pub fn finish_work(world: &mut World, run: &mut Run, output: Output) -> Flow {
+    let end = end_of_work(world, run);
+    sleep(&mut world.clock, run, end, output)
+}
+
+fn prepare_transaction(world: &mut World, run: &mut Run, kind: &StatementKind) -> Result<()> {
+    let (autocommits, open) = (run.session.is_on(Switch::Autocommit), run.session.transactions.innermost());
+    if changes_rows(kind) {
+        match open {
+            Some(transaction) => transaction.check_not_aborted()?,
+            None if autocommits => {}
+            None => begin_transaction(&world.objects, &mut world.locks, world.clock.now(), run),
+        }
+    } else if let Some(transaction) = open.filter(|_| is_definition(kind)) {
+        if is_manual_refresh(kind) {
+            return Err(Error::snowflake("A dynamic table cannot be refreshed inside a transaction.")
+                .with_hint("End the transaction with COMMIT or ROLLBACK first."));
+        }
+        let horizon = transaction.horizon().clone();
+        commit_transaction(world, run)?;
+        run.session.transactions.keep_horizon(horizon);
+    }
+    Ok(())
+}
+
+/// Locks what a statement that writes has read, and notes the streams that it will consume.
+pub(super) fn lock_claims(catalog: &Catalog, locks: &mut Locks, run: &mut Run, claims: Claims) -> Result<()> {
+    if !run.statements.last().is_some_and(|started| is_write(&started.statement.kind)) {
+        return Ok(());
+    }
+    locks.lock(
+        catalog,
+        (run.id, run.session.transactions.current()),
+        run.session.lock_timeout(),
+        &Vec::from_iter(claims.tables.iter().chain(claims.streams.keys()).copied()),
+    )?;
+    if let Some(started) = run.statements.last_mut() {
+        started.consumed.extend(claims.streams);
+    }
+    Ok(())
+}
+
+/// Gives up what the statement that has just ended held.
+pub(super) fn release_statement(world: &mut World, run: &mut Run, kind: &StatementKind, failed: bool) {
+    world.locks.stop_waiting(run.id);
+    world.locks.unlock(&mut world.clock, run.id, None);
+    release_compute(world, run);
+
+    let aborts = failed && needs_compute(kind) && run.session.is_on(Switch::TransactionAbortOnError);
+    run.session.transactions.end_statement(aborts);
+}
+
+/// Whether Snowflake would run it on a warehouse.
+fn needs_compute(kind: &StatementKind) -> bool {
+    match kind {
+        StatementKind::Query(_) => true,
+        StatementKind::Call(call) => matches!(&call.name.form, NameForm::Parts(parts) if parts == &["SYSTEM$WAIT"]),
+        _ => is_write(kind),
+    }
+}
+
+fn is_definition(kind: &StatementKind) -> bool {
+    use StatementKind::*;
+    match kind {
+        Unenforced { what } => !what.starts_with("USE"),
+        _ => matches!(kind, Create(_) | Alter(_) | Drop(_) | Undrop { .. }),
+    }
+}
+
+fn is_manual_refresh(kind: &StatementKind) -> bool {
+    let StatementKind::Alter(alter) = kind else { return false };
+    alter.kind == ObjectKind::DynamicTable && matches!(alter.action, AlterAction::Refresh(_))
+}

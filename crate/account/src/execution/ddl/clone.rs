@@ -1,0 +1,137 @@
+//! CREATE ... CLONE. A clone shares its source's rows until either changes.
+
+use std::collections::BTreeMap;
+
+use lagline_engine::{Error, Result};
+use lagline_planner::{Argument, place};
+use lagline_storage::Version;
+use lagline_syntax::{Name, ObjectKind, TimeTravel};
+
+use super::container::create_named_warehouses;
+use super::dynamic_table::bind_cloned_dynamic_tables;
+use crate::catalog::Object;
+use crate::execution::{Run, with_reader};
+use crate::id::ObjectId;
+use crate::objects::stream::clone_streams;
+use crate::objects::table::{ColumnDefault, Table, fork_identities};
+use crate::objects::task::{Task, clone_tasks};
+use crate::objects::{Content, Objects};
+use crate::world::World;
+
+/// One object to copy. A table is copied as of `version`.
+struct Original {
+    id: ObjectId,
+    version: Option<Version>,
+}
+
+pub(super) fn create_clone(
+    world: &mut World,
+    run: &mut Run,
+    source: &Name,
+    at: Option<&TimeTravel>,
+    mut object: Object,
+) -> Result<ObjectId> {
+    if object.kind == ObjectKind::Warehouse {
+        return Err(Error::snowflake("A warehouse cannot be cloned.").at(place(source.span)));
+    }
+    // Everything that can fail comes first, so that no half-made schema is left.
+    let originals = with_reader(world, run, |reader| {
+        let root = reader.find_loosely(object.kind, source)?;
+        let point = at.map(|clause| reader.point(clause)).transpose()?;
+        let before = at.is_some_and(|clause| clause.before);
+        let cutoff = point.as_ref().map(|point| reader.instant(point)).transpose()?.unwrap_or(i64::MAX);
+        let catalog = &reader.world.objects.catalog;
+        let mut ids: Vec<_> = (catalog.existing())
+            .filter(|&(id, it)| id == root || it.created_on <= cutoff && !it.modifiers.temporary)
+            .filter(|&(id, _)| catalog.ancestry(id).any(|(ancestor, _)| ancestor == root))
+            .map(|(id, _)| id)
+            .collect();
+        ids.sort_by_key(|&id| catalog.ancestry(id).count());
+        let version = |id, point: &Argument| reader.version_at(id, before, point);
+        let original = |id| {
+            let point = point.as_ref().filter(|_| reader.world.objects.is_table(id));
+            Ok(Original { id, version: point.map(|point| version(id, point)).transpose()? })
+        };
+        ids.into_iter().map(original).collect::<Result<Vec<_>>>()
+    })?;
+    let (root, descendants) = originals.split_first().ok_or_else(|| Error::internal("A clone has no source."))?;
+    let source = &world.objects.catalog[root.id];
+    object.modifiers.iceberg = source.modifiers.iceberg;
+    object.properties = source.properties.with(object.properties);
+    if object.kind == ObjectKind::DynamicTable {
+        create_named_warehouses(world, run, &object.properties, &[])?;
+    }
+
+    let mut copies = vec![(root.id, copy_object(&mut world.objects, world.clock.now(), root, object)?)];
+    for original in descendants {
+        let mut copy =
+            Object { created_on: world.clock.now(), implicit: false, ..world.objects.catalog[original.id].clone() };
+        if let Some(&(_, parent)) = copies.iter().find(|(id, _)| *id == copy.place.parent) {
+            copy.place.parent = parent;
+            copies.push((original.id, copy_object(&mut world.objects, world.clock.now(), original, copy)?));
+        }
+    }
+    bind_cloned_defaults(&mut world.objects, &copies);
+    bind_cloned_dynamic_tables(world, run, &copies);
+    clone_streams(&mut world.objects, world.clock.now(), &copies);
+    clone_tasks(&mut world.objects, &copies);
+    Ok(copies[0].1)
+}
+
+/// A default that was written in a cloned schema draws on that schema's clone.
+fn bind_cloned_defaults(objects: &mut Objects, copies: &[(ObjectId, ObjectId)]) {
+    let copy_of = BTreeMap::from_iter(copies.iter().copied());
+    for (_, id) in copies {
+        for column in objects.get_table_mut(*id).into_iter().flat_map(|table| &mut table.columns) {
+            if let Some(ColumnDefault::Expression { written_in, .. }) = &mut column.default {
+                written_in.iter_mut().for_each(|id| *id = *copy_of.get(id).unwrap_or(id));
+            }
+        }
+    }
+}
+
+/// What a copy refers to is bound to the other copies afterwards.
+fn copy_object(objects: &mut Objects, now: i64, original: &Original, object: Object) -> Result<ObjectId> {
+    let content = match objects.content(original.id) {
+        Content::DynamicTable(..) if object.kind == ObjectKind::DynamicTable => {
+            let (rows, id) = (copy_table(objects, now, original, &object)?, objects.catalog.next_id());
+            let table = objects.dynamic_table(original.id).cloned_as(id, &object, original.version);
+            Content::DynamicTable(rows.into(), table.into())
+        }
+        Content::Table(_) | Content::DynamicTable(..) => {
+            Content::Table(copy_table(objects, now, original, &object)?.into())
+        }
+        Content::Task(task) => Content::Task(Task::new((*task.definition).clone()).into()),
+        Content::Stage => {
+            if object.properties.get("URL").is_some() {
+                let id = objects.catalog.next_id();
+                objects.staged.share_files(original.id, id);
+            }
+            Content::Stage
+        }
+        Content::Warehouse(_) => return Err(Error::internal("A warehouse came to be cloned.")),
+        same @ (Content::Container
+        | Content::View(_)
+        | Content::Stream(_)
+        | Content::Routine(_)
+        | Content::Sequence(_)
+        | Content::FileFormat) => same.clone(),
+    };
+    Ok(objects.add(object, content))
+}
+
+fn copy_table(objects: &mut Objects, now: i64, original: &Original, copy: &Object) -> Result<Table> {
+    let mut table = objects.table(original.id).clone();
+    if let Some(version) = original.version {
+        let rows = table.storage.snapshot(version, &table.all_columns(), true)?;
+        table.storage.commit(now, &table.ids()?, rows)?;
+    }
+    if objects.catalog[original.id].kind != copy.kind {
+        table.renumber_rows(now)?;
+    }
+    fork_identities(objects, &mut table, false);
+    table.first_version = table.storage.version();
+    table.tracked_since = None;
+    table.track_changes(copy.properties.boolean("CHANGE_TRACKING") == Some(true));
+    Ok(table)
+}

@@ -1,0 +1,72 @@
+//! CREATE VIEW and CREATE MATERIALIZED VIEW.
+
+use lagline_engine::{Error, Result};
+use lagline_planner::{plan_definition, plan_query};
+use lagline_syntax::{Create, Definition, ObjectKind};
+
+use crate::catalog::Object;
+use crate::execution::{Run, with_reader};
+use crate::id::ObjectId;
+use crate::objects::Content;
+use crate::objects::table::query_fields;
+use crate::objects::view::View;
+use crate::objects::view::replace_view;
+use crate::query::{Reader, Referenced};
+use crate::world::World;
+
+pub(super) fn create_view(world: &mut World, run: &mut Run, create: &Create, object: Object) -> Result<ObjectId> {
+    let view = define_view(world, run, create, object.place.parent, world.objects.catalog.at(&object.place))?;
+    Ok(world.objects.add(object, Content::View(view.into())))
+}
+
+pub(super) fn redefine_view(world: &mut World, run: &mut Run, id: ObjectId, create: &Create) -> Result<()> {
+    let view = define_view(world, run, create, world.objects.catalog[id].place.parent, Some(id))?;
+    replace_view(&mut world.objects, id, view);
+    Ok(())
+}
+
+fn define_view(
+    world: &mut World,
+    run: &mut Run,
+    create: &Create,
+    schema: ObjectId,
+    replaced: Option<ObjectId>,
+) -> Result<View> {
+    let Definition::Query { columns, query, .. } = &create.definition else {
+        return Err(Error::snowflake("A view needs a query."));
+    };
+    let namespace = world.objects.catalog.namespace_of(schema);
+    with_reader(world, run, |reader| {
+        reader.defining = true;
+        let planned = if create.kind == ObjectKind::View {
+            plan_query(query, &namespace, reader)?
+        } else {
+            let planned = plan_definition(query, &namespace, reader)?;
+            planned.traits.refused_in_materialized_view.clone().map_or_else(|| check_one_plain_table(reader), Err)?;
+            planned
+        };
+        let references = &reader.effects.references;
+        if let Some(cycle) = references.iter().find(|reference| Some(reference.id) == replaced) {
+            return Err(Error::snowflake("View definition refers to view being defined").at(cycle.span));
+        }
+        let catalog = &reader.world.objects.catalog;
+        let own = catalog.path(schema);
+        let relative = |reference: &Referenced| {
+            let path = catalog.path(reference.id);
+            // A function in another schema has its own namespace.
+            path.strip_prefix(&own[..reference.parts_left_out]).unwrap_or(&path).into()
+        };
+        let inputs = reader.effects.named_relations(catalog).map(relative).collect();
+        Ok(View { query: query.clone(), fields: query_fields(&planned, columns)?, inputs, revision: 0 })
+    })
+}
+
+fn check_one_plain_table(reader: &Reader) -> Result<()> {
+    let is_table = |id| matches!(reader.world.objects.catalog[id].kind, ObjectKind::Table | ObjectKind::ExternalTable);
+    let refusal = || Error::snowflake("Invalid materialized view definition. It must read exactly one table.");
+    match reader.effects.references.as_slice() {
+        [only] if is_table(only.id) => Ok(()),
+        [.., last] => Err(refusal().at(last.span)),
+        [] => Err(refusal()),
+    }
+}

@@ -1,0 +1,50 @@
+//! A statement's reads, and applying what they leave behind.
+
+use lagline_engine::{Random, Result};
+
+use super::attempt::lock_claims;
+use super::lineage::{note_empty_streams, note_reads};
+use super::run::Run;
+use super::task::apply_task_command;
+use crate::objects::sequence::advance_sequences;
+use crate::objects::stream::move_offsets;
+use crate::query::Reader;
+use crate::world::World;
+
+/// Reads on behalf of a run's current statement.
+pub fn with_reader<T>(world: &mut World, run: &mut Run, read: impl FnOnce(&mut Reader) -> Result<T>) -> Result<T> {
+    // A statement's stream follows from its text, so that editing one statement leaves the others' rows alone.
+    let key = Random::new(world.seed, run.statements.last().map_or("", |it| it.statement.text())).next_u64();
+    let draws = world.journal.draws_of(key);
+    let mut stream = Random::new(key, &draws.to_string());
+
+    let mut reader = Reader { random: stream.clone(), ..Reader::new(world, &run.session) };
+    let result = read(&mut reader);
+    let Reader { mut effects, mut random, functions, .. } = reader;
+    run.question = functions.question;
+    run.charge_rows(effects.effort);
+    world.clock.workload.add_rows(effects.effort);
+    let result = result?;
+
+    note_reads(&world.objects, world.clock.now(), run, &effects);
+    lock_claims(&world.objects.catalog, &mut world.locks, run, effects.claims)?;
+    note_empty_streams(world, &effects.found_empty);
+    move_offsets(&mut world.objects, &mut world.clock, effects.found_empty);
+    effects
+        .task_commands
+        .into_iter()
+        .try_for_each(|command| apply_task_command(&mut world.objects, &mut world.clock, run, command))?;
+    if random.next_u64() != stream.next_u64() {
+        world.journal.count_draw(key);
+    }
+    advance_sequences(&mut world.objects, &effects.sequences);
+    run.notes.append(&mut effects.notes);
+    if let Some(started) = run.statements.last_mut() {
+        started.work += effects.work;
+        let ids =
+            |direct: bool| effects.references.iter().filter(move |it| !direct || !it.through_view).map(|it| it.id);
+        started.accessed.direct.extend(ids(true));
+        started.accessed.base.extend(ids(false).filter(|id| world.objects.is_table(*id)));
+    }
+    Ok(result)
+}

@@ -1,0 +1,240 @@
+//! The start and end of every statement, and which module carries out which kind.
+
+use std::rc::Rc;
+
+use lagline_engine::{Error, Result, Span};
+use lagline_planner::{place, plan_query};
+use lagline_syntax::{Identifier, Query, Statement, StatementKind};
+
+use super::attempt::{attempt_statement, release_statement};
+use super::call::{run_call, selected_wait};
+use super::context::{set_parameters, set_variables, use_object};
+use super::handler::ask_open_question;
+use super::read::with_reader;
+use super::request::Command;
+use super::run::{Flow, Frame, Outcome, Run};
+use super::sessions::Sessions;
+use super::stage::{list_files, remove_files};
+use super::task::execute_task;
+use super::transaction::{begin_transaction, commit_statement, roll_back_transaction};
+use crate::execution::copy::copy_into;
+use crate::execution::ddl::{alter_object, create_object, drop_object, undrop};
+use crate::execution::dml::{run_delete, run_insert, run_merge, run_multi_insert, run_truncate, run_update};
+use crate::execution::scripting::{execute_immediate, start_block};
+use crate::id::{ObjectId, QueryId};
+use crate::journal::{Accessed, LoggedStatement};
+use crate::objects::container::retract_implicit;
+use crate::objects::stage::LoadEffect;
+use crate::objects::stream::Offsets;
+use crate::objects::task::observe_footprint;
+use crate::output::{Listing, Note, Output};
+use crate::world::World;
+
+/// A statement under way.
+#[derive(Clone)]
+pub struct StartedStatement {
+    pub statement: Rc<Statement>,
+    pub id: QueryId,
+    pub start: i64,
+    pub accessed: Accessed,
+    /// The row operations of its queries, from which the model gives a duration.
+    pub work: f64,
+    /// The streams that its commit will consume.
+    pub consumed: Offsets,
+    /// What it does to a table's memory of loaded files.
+    pub loads: Vec<LoadEffect>,
+    /// Where its notices begin among the run's.
+    pub first_note: usize,
+    /// What it has made on first mention itself, rather than through a statement within it.
+    pub mentioned: Vec<ObjectId>,
+    /// What it has spent of the bound on scripts. Only the outermost statement counts.
+    pub cost: u32,
+}
+
+impl Run {
+    /// The streams that the statement under way has read in order to write, and how far.
+    pub fn take_consumed(&mut self) -> Offsets {
+        self.statements.last_mut().map(|started| std::mem::take(&mut started.consumed)).unwrap_or_default()
+    }
+
+    pub fn on_commit(&mut self, effect: LoadEffect) {
+        if let Some(started) = self.statements.last_mut() {
+            started.loads.push(effect);
+        }
+    }
+
+    pub fn take_loads(&mut self) -> Vec<LoadEffect> {
+        self.statements.last_mut().map(|started| std::mem::take(&mut started.loads)).unwrap_or_default()
+    }
+
+    /// Adds to the record of what the statement under way has touched.
+    pub fn access(&mut self, add: impl FnOnce(&mut Accessed)) {
+        if let Some(started) = self.statements.last_mut() {
+            add(&mut started.accessed);
+        }
+    }
+}
+
+pub fn start_statement(
+    world: &mut World,
+    sessions: &mut Sessions,
+    run: &mut Run,
+    statement: &Rc<Statement>,
+) -> Result<Flow> {
+    run.push(Frame::Statement);
+    run.statements.push(StartedStatement {
+        statement: statement.clone(),
+        id: world.journal.next_query_id(),
+        start: world.clock.now(),
+        accessed: Accessed::default(),
+        work: 0.0,
+        cost: 0,
+        consumed: Offsets::new(),
+        loads: Vec::new(),
+        first_note: run.notes.len(),
+        mentioned: Vec::new(),
+    });
+    attempt_statement(world, sessions, run)
+}
+
+pub(super) fn dispatch(
+    world: &mut World,
+    sessions: &mut Sessions,
+    run: &mut Run,
+    statement: &Rc<Statement>,
+) -> Result<Flow> {
+    let source = &statement.source;
+    let output = match &statement.kind {
+        StatementKind::Insert(insert) => return run_insert(world, run, insert),
+        StatementKind::MultiInsert(insert) => return run_multi_insert(world, run, insert),
+        StatementKind::Update(update) => return run_update(world, run, update, source),
+        StatementKind::Delete(delete) => return run_delete(world, run, delete, source),
+        StatementKind::Merge(merge) => return run_merge(world, run, merge, source),
+        StatementKind::Truncate { if_exists, name } => return run_truncate(world, run, name, *if_exists),
+        StatementKind::CopyInto(copy) => return copy_into(world, run, copy, source),
+        StatementKind::Remove { stage, options } => return remove_files(world, run, stage, options, source),
+        StatementKind::Create(create) => return create_object(world, sessions, run, create, source),
+        StatementKind::Alter(alter) => return alter_object(world, sessions, run, alter, source),
+        StatementKind::Drop(drop) => return drop_object(world, run, drop),
+        StatementKind::Undrop { kind, name } => return undrop(world, run, *kind, name),
+        StatementKind::Call(call) => return run_call(world, run, call),
+        StatementKind::Query(query) if let Some(call) = selected_wait(query) => {
+            return run_call(world, run, &call);
+        }
+        StatementKind::Block(block) => return start_block(world, run, block, source),
+        StatementKind::ExecuteImmediate { text, using } => return execute_immediate(world, run, text, using),
+        StatementKind::ExecuteTask { name, options } => return execute_task(world, run, name, options, source),
+        StatementKind::Commit => return commit_statement(&mut world.clock, run),
+        StatementKind::Chain(links) => return Chain { links: links.clone(), next: 0 }.resume(run, Ok(None)),
+
+        StatementKind::Query(query) => run_query(world, run, query),
+        StatementKind::Explain { format, statement } => run_explain(world, run, format.as_ref(), statement),
+        StatementKind::Show(show) => with_reader(world, run, |reader| reader.show(show)),
+        StatementKind::Describe(describe) => with_reader(world, run, |reader| reader.describe(describe)),
+        StatementKind::Use { .. } | StatementKind::Set { .. } | StatementKind::Unset(_)
+            if run.session.has_owner_rights =>
+        {
+            let error = Error::snowflake("A procedure that runs with its owner's rights cannot run USE, SET or UNSET.");
+            Err(error.with_hint("Create it with EXECUTE AS CALLER, or use qualified names."))
+        }
+        StatementKind::Begin => {
+            begin_transaction(&world.objects, &mut world.locks, world.clock.now(), run);
+            Output::succeeded()
+        }
+        StatementKind::Rollback => {
+            roll_back_transaction(&mut world.locks, &mut world.clock, run).and_then(|()| Output::succeeded())
+        }
+        StatementKind::Use { kind, name } => use_object(world, run, *kind, name),
+        StatementKind::Set { names, values } => set_variables(world, run, names, values),
+        StatementKind::Unset(names) => run.session.unset_variables(names),
+        StatementKind::AlterSessionSet(options) => set_parameters(world, run, options),
+        StatementKind::AlterSessionUnset(names) => run.session.unset_parameters(names),
+        StatementKind::List { stage, options } => list_files(world, run, stage, options, source),
+        StatementKind::Directive(directive) => return Ok(Flow::Delegate(Command::Feed(directive.clone()))),
+        StatementKind::Unenforced { what } => {
+            run.notes.push(Note::unenforced(what, Span::default()));
+            Output::succeeded()
+        }
+    };
+    output.map(Flow::Done)
+}
+
+pub fn end_statement(world: &mut World, run: &mut Run, outcome: Outcome) -> Result<Flow> {
+    let started = run.statements.pop().ok_or_else(|| Error::internal("A statement ended twice."))?;
+    let retries = outcome.is_err() && run.question.is_some();
+    release_statement(world, run, &started.statement.kind, outcome.is_err() && !retries);
+    if outcome.is_err() && ask_open_question(&world.objects, &mut world.journal, run)? {
+        return Ok(Flow::Wait(Frame::Retry(started.statement)));
+    }
+    run.session.answers.clear();
+    match outcome {
+        Ok(output) => {
+            let output = output.unwrap_or_default();
+            let StartedStatement { id, start, accessed, statement, .. } = started;
+            if run.id.is_client() && matches!(statement.kind, StatementKind::Merge(_)) {
+                world.journal.keep_merge(statement, &run.session.namespace);
+            }
+            if let Some(task) = &run.session.task {
+                observe_footprint(&mut world.objects, task.id, &accessed);
+            }
+            world.journal.log(LoggedStatement {
+                id,
+                start,
+                end: world.clock.now(),
+                by_user: run.id.is_client(),
+                accessed,
+            });
+            run.session.remember(id, Some(output.clone()));
+            Ok(Flow::Done(output))
+        }
+        Err(error) => {
+            run.session.remember(started.id, None);
+            run.notes.truncate(started.first_note);
+            started.mentioned.iter().rev().for_each(|&id| retract_implicit(&mut world.objects, id));
+            Err(error.at(place(started.statement.span())))
+        }
+    }
+}
+
+fn run_query(world: &mut World, run: &mut Run, query: &Query) -> Result<Output> {
+    with_reader(world, run, |reader| {
+        let planned = plan_query(query, reader.namespace(), reader)?;
+        reader.note_pending_changes();
+        Ok(Output { batch: reader.run_plan(&planned.plan)?, fields: planned.fields })
+    })
+}
+
+fn run_explain(world: &mut World, run: &mut Run, format: Option<&Identifier>, statement: &Statement) -> Result<Output> {
+    let StatementKind::Query(query) = &statement.kind else {
+        return Err(Error::unsupported("EXPLAIN of anything but a query"));
+    };
+    if let Some(format) = format.filter(|format| format.text == "JSON") {
+        return Err(Error::unsupported("EXPLAIN USING JSON").at(place(format.span)));
+    }
+    let plan = with_reader(world, run, |reader| plan_query(query, reader.namespace(), reader))?.plan.to_string();
+    Listing::of(plan.lines()).text("plan", |line| *line).finish()
+}
+
+/// Statements joined by `->>`.
+#[derive(Clone)]
+pub struct Chain {
+    links: Vec<Rc<Statement>>,
+    next: usize,
+}
+
+impl Chain {
+    pub(crate) fn resume(mut self, run: &mut Run, outcome: Outcome) -> Result<Flow> {
+        match (outcome, self.links.get(self.next).cloned()) {
+            (Ok(output), Some(link)) => {
+                run.session.chained.extend(output);
+                self.next += 1;
+                Ok(Flow::Call(Frame::Chain(self), link))
+            }
+            (outcome, _) => {
+                let kept = run.session.chained.len().saturating_sub(self.next.saturating_sub(1));
+                run.session.chained.truncate(kept);
+                outcome.map(|output| Flow::Done(output.unwrap_or_default()))
+            }
+        }
+    }
+}

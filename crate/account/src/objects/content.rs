@@ -1,0 +1,63 @@
+//! The kinds of object: what each holds, and which options it takes.
+
+use lagline_syntax::ObjectKind;
+
+use super::container;
+use super::sequence::{self, Sequence};
+use super::view::{self, View};
+use crate::catalog::{Rule, Shape};
+use crate::objects::dynamic_table::{self, DynamicTable};
+use crate::objects::routine::{self, Routine};
+use crate::objects::stage::{self, FORMAT_RULES};
+use crate::objects::stream::{self, Stream};
+use crate::objects::table::{self, SHARED_RULES, Table};
+use crate::objects::task::{self, Task};
+use crate::objects::warehouse::{self, Warehouse};
+
+const COMMON_RULES: &[Rule] = &[Rule::COMMENT];
+
+/// Tables inherit these from their schema and database.
+const RETENTION_RULES: &[Rule] = &[
+    Rule::new("DATA_RETENTION_TIME_IN_DAYS", Shape::Integer(0, 90)),
+    Rule::new("MAX_DATA_EXTENSION_TIME_IN_DAYS", Shape::Integer(0, 90)),
+];
+
+/// What a catalog entry holds, beside its name and its options. Match it without a wildcard, so that a new kind of
+/// object fails to compile wherever it needs thought.
+#[derive(Clone)]
+pub enum Content {
+    /// A database or a schema. What is in it names it as its parent.
+    Container,
+    Warehouse(Box<Warehouse>),
+    /// Plain or external.
+    Table(Box<Table>),
+    /// Its rows, and what keeps them up to date.
+    DynamicTable(Box<Table>, Box<DynamicTable>),
+    /// Plain or materialized.
+    View(Box<View>),
+    Stream(Box<Stream>),
+    Task(Box<Task>),
+    /// A function or a procedure.
+    Routine(Box<Routine>),
+    Sequence(Box<Sequence>),
+    /// Its files are kept with those of tables' and the user's stages.
+    Stage,
+    FileFormat,
+}
+
+pub fn rules(kind: ObjectKind) -> &'static [&'static [Rule]] {
+    match kind {
+        ObjectKind::Database | ObjectKind::Schema => &[COMMON_RULES, RETENTION_RULES, container::RULES],
+        ObjectKind::Warehouse => &[COMMON_RULES, warehouse::RULES],
+        ObjectKind::Table | ObjectKind::ExternalTable => &[COMMON_RULES, RETENTION_RULES, SHARED_RULES, table::RULES],
+        ObjectKind::DynamicTable => &[COMMON_RULES, RETENTION_RULES, SHARED_RULES, dynamic_table::RULES],
+        ObjectKind::View | ObjectKind::MaterializedView => &[COMMON_RULES, view::RULES],
+        ObjectKind::Sequence => &[COMMON_RULES, sequence::RULES],
+        ObjectKind::Function | ObjectKind::Procedure => &[COMMON_RULES, routine::RULES],
+        ObjectKind::Stream => &[COMMON_RULES, stream::RULES],
+        ObjectKind::Task => task::RULES,
+        ObjectKind::Stage => &[COMMON_RULES, stage::RULES],
+        ObjectKind::FileFormat => &[COMMON_RULES, FORMAT_RULES],
+        ObjectKind::Pipe => &[COMMON_RULES],
+    }
+}

@@ -1,0 +1,196 @@
+//! Every object, with what it holds.
+
+pub mod container;
+mod content;
+pub mod dynamic_table;
+mod fault;
+pub mod routine;
+pub mod sequence;
+pub mod stage;
+pub mod stream;
+pub mod table;
+pub mod task;
+pub mod view;
+pub mod warehouse;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use lagline_syntax::ObjectKind;
+
+use crate::catalog::{Catalog, Object};
+use crate::id::ObjectId;
+use crate::objects::dynamic_table::DynamicTable;
+use crate::objects::routine::Routine;
+use crate::objects::stage::StagedFiles;
+use crate::objects::stream::Stream;
+use crate::objects::table::{ColumnDefault, Table};
+use crate::objects::task::{GraphRuns, ServerlessBill, Task};
+use crate::objects::warehouse::Warehouse;
+use fault::Faults;
+use sequence::Sequence;
+use view::View;
+
+pub use content::Content;
+pub(crate) use content::rules;
+
+/// A dropped object stays until it can no longer be undropped.
+#[derive(Clone, Default)]
+pub struct Objects {
+    pub catalog: Catalog,
+    /// Of each entry of the catalog, and of the sequences behind AUTOINCREMENT, which have none.
+    contents: BTreeMap<ObjectId, Content>,
+    /// So that a commit finds the streams and the tasks without a look at every table.
+    by_kind: BTreeSet<(ObjectKind, ObjectId)>,
+    pub staged: StagedFiles,
+    pub faults: Faults,
+    // These two may outlast their tasks.
+    pub graph_runs: GraphRuns,
+    pub serverless_bill: ServerlessBill,
+}
+
+/// Gives each kind its readers. The first panics on an id of another kind, as indexing would.
+macro_rules! readers {
+    ($($held:ty: $one:ident $get:ident $is:ident, $pattern:pat => $it:ident;)*) => {
+        impl Objects {$(
+            #[track_caller]
+            pub fn $one(&self, id: ObjectId) -> &$held {
+                self.$get(id).expect("an id outlived its object")
+            }
+
+            pub fn $get(&self, id: ObjectId) -> Option<&$held> {
+                if let $pattern = self.contents.get(&id)? { Some($it) } else { None }
+            }
+
+            pub fn $is(&self, id: ObjectId) -> bool {
+                self.$get(id).is_some()
+            }
+
+
+        )*}
+    };
+}
+
+/// Those that are private leave this layer as the only one that can change the kind.
+macro_rules! writers {
+    ($($vis:vis $get_mut:ident -> $held:ty, $pattern:pat => $it:ident;)*) => {
+        impl Objects {$(
+            $vis fn $get_mut(&mut self, id: ObjectId) -> Option<&mut $held> {
+                if let $pattern = self.contents.get_mut(&id)? { Some($it) } else { None }
+            }
+        )*}
+    };
+}
+
+readers! {
+    Table: table get_table is_table, Content::Table(it) | Content::DynamicTable(it, _) => it;
+    DynamicTable: dynamic_table get_dynamic_table is_dynamic_table, Content::DynamicTable(_, it) => it;
+    View: view get_view is_view, Content::View(it) => it;
+    Stream: stream get_stream is_stream, Content::Stream(it) => it;
+    Task: task get_task is_task, Content::Task(it) => it;
+    Routine: routine get_routine is_routine, Content::Routine(it) => it;
+    Sequence: sequence get_sequence is_sequence, Content::Sequence(it) => it;
+    Warehouse: warehouse get_warehouse is_warehouse, Content::Warehouse(it) => it;
+}
+
+writers! {
+    pub(crate) get_table_mut -> Table, Content::Table(it) | Content::DynamicTable(it, _) => it;
+    pub(crate) get_dynamic_table_mut -> DynamicTable, Content::DynamicTable(_, it) => it;
+    get_view_mut -> View, Content::View(it) => it;
+    get_stream_mut -> Stream, Content::Stream(it) => it;
+    get_task_mut -> Task, Content::Task(it) => it;
+    get_sequence_mut -> Sequence, Content::Sequence(it) => it;
+    get_warehouse_mut -> Warehouse, Content::Warehouse(it) => it;
+}
+
+impl Objects {
+    /// Puts an object at its place, dropping whatever stood there.
+    pub fn add(&mut self, object: Object, content: Content) -> ObjectId {
+        let now = object.created_on;
+        let id = self.add_hidden(object, content);
+        self.catalog.publish(id, now);
+        id
+    }
+
+    /// Nothing can name it until [`Catalog::publish`].
+    pub fn add_hidden(&mut self, object: Object, content: Content) -> ObjectId {
+        let kind = object.kind;
+        let id = self.catalog.add_hidden(object);
+        self.contents.insert(id, content);
+        self.by_kind.insert((kind, id));
+        id
+    }
+
+    /// The counter of an AUTOINCREMENT column. It goes when its table is forgotten.
+    pub fn add_identity(&mut self, sequence: Sequence) -> ObjectId {
+        let id = self.catalog.new_id();
+        self.contents.insert(id, Content::Sequence(sequence.into()));
+        id
+    }
+
+    pub fn content(&self, id: ObjectId) -> &Content {
+        &self.contents[&id]
+    }
+
+    /// Removes every trace of an object.
+    pub fn forget(&mut self, id: ObjectId) {
+        self.by_kind.remove(&(self.catalog[id].kind, id));
+        self.catalog.forget(id);
+        let Some(content) = self.contents.remove(&id) else { return };
+        match content {
+            Content::Table(table) | Content::DynamicTable(table, _) => {
+                for column in table.columns {
+                    if let Some(ColumnDefault::Identity(sequence)) = column.default {
+                        self.contents.remove(&sequence);
+                    }
+                }
+            }
+            Content::Container
+            | Content::Warehouse(_)
+            | Content::View(_)
+            | Content::Stream(_)
+            | Content::Task(_)
+            | Content::Routine(_)
+            | Content::Sequence(_)
+            | Content::Stage
+            | Content::FileFormat => {}
+        }
+        self.faults.forget(id);
+        self.staged.forget(id);
+    }
+
+    #[track_caller]
+    pub fn table_mut(&mut self, id: ObjectId) -> &mut Table {
+        self.get_table_mut(id).expect("an id outlived its table")
+    }
+
+    #[track_caller]
+    pub fn dynamic_table_mut(&mut self, id: ObjectId) -> &mut DynamicTable {
+        self.get_dynamic_table_mut(id).expect("an id outlived its dynamic table")
+    }
+
+    /// Dropped and hidden ones too, in order of creation. So are the lists below.
+    pub fn ids_of(&self, kind: ObjectKind) -> impl Iterator<Item = ObjectId> + Clone {
+        self.by_kind.range((kind, ObjectId::ACCOUNT)..).take_while(move |(of, _)| *of == kind).map(|&(_, id)| id)
+    }
+
+    /// Plain, external and dynamic.
+    pub fn tables(&self) -> impl Iterator<Item = (ObjectId, &Table)> {
+        self.contents.keys().filter_map(|&id| Some((id, self.get_table(id)?)))
+    }
+
+    pub fn dynamic_tables(&self) -> impl Iterator<Item = (ObjectId, &DynamicTable)> {
+        self.ids_of(ObjectKind::DynamicTable).map(|id| (id, self.dynamic_table(id)))
+    }
+
+    pub fn streams(&self) -> impl Iterator<Item = (ObjectId, &Stream)> {
+        self.ids_of(ObjectKind::Stream).map(|id| (id, self.stream(id)))
+    }
+
+    pub fn tasks(&self) -> impl Iterator<Item = (ObjectId, &Task)> {
+        self.ids_of(ObjectKind::Task).map(|id| (id, self.task(id)))
+    }
+
+    pub fn warehouses(&self) -> impl Iterator<Item = (ObjectId, &Warehouse)> {
+        self.ids_of(ObjectKind::Warehouse).map(|id| (id, self.warehouse(id)))
+    }
+}

@@ -1,0 +1,36 @@
+//! The options of tables.
+
+use crate::catalog::{Rule, Shape};
+
+/// Those that plain and dynamic tables share. No files are written, so the Iceberg ones are only kept.
+pub const SHARED_RULES: &[Rule] = &[
+    Rule::new("CHANGE_TRACKING", Shape::Boolean),
+    Rule::unenforced("CLUSTER BY"),
+    Rule::unenforced("COPY GRANTS").fixed(),
+    Rule::unenforced("COPY TAGS").fixed(),
+    Rule::unenforced("ROW_TIMESTAMP"),
+    Rule::unenforced("LOG_LEVEL"),
+    Rule::unenforced("EXTERNAL_VOLUME").fixed(),
+    Rule::unenforced("CATALOG").fixed(),
+    Rule::unenforced("BASE_LOCATION").fixed(),
+    Rule::unenforced("TARGET_FILE_SIZE"),
+    Rule::unenforced("PARTITION BY").fixed(),
+    Rule::unenforced("PATH_LAYOUT").fixed(),
+    Rule::unenforced("ICEBERG_VERSION").fixed(),
+    Rule::unenforced("CATALOG_SYNC"),
+    Rule::unenforced("STORAGE_SERIALIZATION_POLICY").fixed(),
+];
+
+/// Those of plain and external tables. An external table reads no files, and stays empty.
+pub const RULES: &[Rule] = &[
+    Rule::unenforced("ENABLE_SCHEMA_EVOLUTION"),
+    Rule::unenforced("LOCATION").fixed(),
+    Rule::unenforced("FILE_FORMAT").fixed(),
+    Rule::unenforced("PATTERN").fixed(),
+    Rule::unenforced("AUTO_REFRESH"),
+    Rule::unenforced("REFRESH_ON_CREATE").fixed(),
+    Rule::unenforced("PARTITION_TYPE").fixed(),
+    Rule::unenforced("TABLE_FORMAT").fixed(),
+    Rule::unenforced("INTEGRATION").fixed(),
+    Rule::unenforced("AWS_SNS_TOPIC").fixed(),
+];

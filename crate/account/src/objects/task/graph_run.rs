@@ -1,0 +1,196 @@
+//! The state of one run of a graph, and which of its tasks may start next.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use lagline_engine::Error;
+
+use super::Definition;
+use super::history::{Origin, Record};
+use crate::api::TaskRunState;
+use crate::clock::{Clock, Event};
+use crate::id::{ObjectId, SessionId};
+use crate::objects::Objects;
+
+pub type GraphRunId = u64;
+
+/// Those under way.
+#[derive(Clone, Default)]
+pub struct GraphRuns {
+    running: BTreeMap<GraphRunId, GraphRun>,
+    /// Those that have ended, until the session that awaits each goes on.
+    awaited: BTreeMap<SessionId, GraphRun>,
+}
+
+#[derive(Clone)]
+pub struct GraphRun {
+    pub attempt: Attempt,
+    /// When this attempt began. The root's time limit counts from here.
+    pub began: i64,
+    /// The root, and the resumed tasks below it.
+    pub members: BTreeMap<ObjectId, Member>,
+    /// The run that waits in EXECUTE TASK ... AWAIT.
+    pub waiter: Option<SessionId>,
+    pub cancelled: bool,
+}
+
+/// What the tasks of one graph run have in common.
+#[derive(Clone)]
+pub struct Attempt {
+    pub root: ObjectId,
+    pub origin: Origin,
+    /// Of the root, in the first attempt. With the root it identifies the graph run.
+    pub scheduled: i64,
+    pub number: i64,
+    pub version: i64,
+    pub config: Option<Rc<str>>,
+}
+
+#[derive(Clone)]
+pub struct Member {
+    pub definition: Rc<Definition>,
+    /// Those of its predecessors that are not suspended. They must all succeed.
+    pub awaits: Vec<ObjectId>,
+    /// From when it is scheduled.
+    pub record: Option<Record>,
+    /// While it runs.
+    pub run: Option<SessionId>,
+}
+
+/// A wish to run a graph.
+#[derive(Clone)]
+pub struct Launch {
+    pub origin: Origin,
+    /// In place of the root's CONFIG.
+    pub config: Option<Rc<str>>,
+    pub waiter: Option<SessionId>,
+}
+
+impl std::ops::Index<GraphRunId> for GraphRuns {
+    type Output = GraphRun;
+
+    fn index(&self, id: GraphRunId) -> &GraphRun {
+        &self.running[&id]
+    }
+}
+
+impl GraphRuns {
+    pub fn add(&mut self, graph: GraphRun) -> GraphRunId {
+        let id = self.running.last_key_value().map_or(0, |(id, _)| id + 1);
+        self.running.insert(id, graph);
+        id
+    }
+
+    /// Also gives the session that awaits it, for which a copy is kept.
+    pub fn end(&mut self, id: GraphRunId) -> Option<(GraphRun, Option<SessionId>)> {
+        let mut graph = self.running.remove(&id)?;
+        let waiter = graph.waiter.take();
+        self.awaited.extend(waiter.map(|waiter| (waiter, graph.clone())));
+        Some((graph, waiter))
+    }
+
+    /// Gives the graph run that the session awaited, if that has ended.
+    pub fn stop_awaiting(&mut self, session: SessionId) -> Option<GraphRun> {
+        self.running.values_mut().for_each(|graph| _ = graph.waiter.take_if(|waiter| *waiter == session));
+        self.awaited.remove(&session)
+    }
+
+    pub fn get(&self, id: GraphRunId) -> Option<&GraphRun> {
+        self.running.get(&id)
+    }
+
+    pub fn get_mut(&mut self, id: GraphRunId) -> Option<&mut GraphRun> {
+        self.running.get_mut(&id)
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &GraphRun> {
+        self.running.values()
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut GraphRun> {
+        self.running.values_mut()
+    }
+}
+
+impl From<Origin> for Launch {
+    fn from(origin: Origin) -> Launch {
+        Launch { origin, config: None, waiter: None }
+    }
+}
+
+impl Member {
+    pub fn state(&self) -> Option<TaskRunState> {
+        self.record.as_ref().map(|record| record.state)
+    }
+
+    /// It failed or was cancelled.
+    fn has_failed_or_been_cancelled(&self) -> bool {
+        self.record.as_ref().is_some_and(|record| record.error.is_some())
+    }
+}
+
+impl GraphRun {
+    pub fn root(&self) -> &Member {
+        &self.members[&self.attempt.root]
+    }
+
+    pub fn error(&self) -> Option<&Error> {
+        self.members.values().find_map(|member| member.record.as_ref()?.error.as_deref())
+    }
+
+    pub(crate) fn is_running(&self) -> bool {
+        self.members.values().any(|member| member.run.is_some())
+    }
+
+    pub(crate) fn may_retry(&self) -> bool {
+        !self.cancelled && self.attempt.number <= self.root().definition.retries()
+    }
+
+    /// A task that can start now. The finalizer is the last, after every retry.
+    pub(crate) fn ready(&self) -> Option<ObjectId> {
+        let succeeded = |id| self.members.get(id).and_then(Member::state) == Some(TaskRunState::Succeeded);
+        let mut unstarted = self.members.iter().filter(|(_, member)| member.record.is_none() && !self.cancelled);
+        let is_finalizer = |member: &Member| member.definition.finalizes.is_some();
+        let next = unstarted.clone().find(|(_, it)| !is_finalizer(it) && it.awaits.iter().all(succeeded));
+        let finalizer = || {
+            let goes_on = self.is_running() || self.error().is_some() && self.may_retry();
+            unstarted.find(|(_, it)| is_finalizer(it) && !goes_on && self.root().state() != Some(TaskRunState::Skipped))
+        };
+        next.or_else(finalizer).map(|(&id, _)| id)
+    }
+
+    /// Starts over from the tasks that fell short.
+    pub fn retry(&mut self, origin: Origin, now: i64) {
+        for member in self
+            .members
+            .values_mut()
+            .filter(|it| it.has_failed_or_been_cancelled() || it.definition.finalizes.is_some())
+        {
+            member.record = None;
+        }
+        self.attempt.number += 1;
+        (self.attempt.origin, self.began, self.cancelled) = (origin, now, false);
+    }
+}
+
+pub fn graph_runs_of(objects: &Objects, root: ObjectId) -> impl Iterator<Item = &GraphRun> {
+    objects.graph_runs.iter().filter(move |graph| graph.attempt.root == root)
+}
+
+pub fn first_attempt(objects: &Objects, now: i64, root: ObjectId, origin: Origin, config: Option<Rc<str>>) -> Attempt {
+    let task = objects.task(root);
+    let config = config.or_else(|| task.definition.properties.text("CONFIG").map(Into::into));
+    Attempt { root, origin, scheduled: now, number: 1, version: task.version.max(1), config }
+}
+
+/// Cancels the graph runs in which a task is running. It goes through the agenda, since a task may cancel itself.
+pub fn cancel_task_runs(objects: &mut Objects, clock: &mut Clock, id: ObjectId) {
+    let is_running =
+        |graph: &&mut GraphRun| graph.attempt.root == id || graph.members.get(&id).is_some_and(|it| it.run.is_some());
+    for graph in objects.graph_runs.iter_mut().filter(is_running) {
+        graph.cancelled = true;
+        for run in graph.members.values().filter_map(|member| member.run) {
+            clock.book(Event::StopTask(run), clock.now());
+        }
+    }
+}

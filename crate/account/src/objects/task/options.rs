@@ -1,0 +1,196 @@
+//! A task's options, their defaults, and the combinations that Snowflake refuses.
+
+use lagline_cost::Size;
+use lagline_engine::{Code, Error, Result, Value, json};
+
+use super::Definition;
+use super::schedule::{Schedule, interval};
+use crate::catalog::{Rule, Shape};
+use crate::duration::{DAY, HOUR, SECOND};
+
+const NOT_SERVERLESS: Code = Code::new(91_857, "42601");
+const LONGEST_RUN: i64 = 7 * DAY;
+
+const OWN_RULES: &[Rule] = &[
+    Rule::COMMENT,
+    Rule::new("WAREHOUSE", Shape::Name),
+    Rule::new("SCHEDULE", Shape::Parsed(|text| Schedule::parse(text).map(|_| text.into()))),
+    Rule::new("FINALIZE", Shape::Text),
+    Rule::new("CONFIG", Shape::Parsed(|text| parse_config(text).map(|_| text.into()))),
+    Rule::new("OVERLAP_POLICY", Shape::Word(&["NO_OVERLAP", "ALLOW_CHILD_OVERLAP", "ALLOW_ALL_OVERLAP"])),
+    Rule::new("ALLOW_OVERLAPPING_EXECUTION", Shape::Boolean),
+    Rule::new("USER_TASK_TIMEOUT_MS", Shape::Integer(0, LONGEST_RUN)),
+    Rule::new("STATEMENT_TIMEOUT_IN_SECONDS", Shape::Integer(0, LONGEST_RUN / SECOND)),
+    Rule::new("SUSPEND_TASK_AFTER_NUM_FAILURES", Shape::Integer(0, i64::MAX)),
+    Rule::new("TASK_AUTO_RETRY_ATTEMPTS", Shape::Integer(0, 30)),
+    Rule::new("USER_TASK_MINIMUM_TRIGGER_INTERVAL_IN_SECONDS", Shape::Integer(10, LONGEST_RUN / SECOND)),
+    Rule::new("TARGET_COMPLETION_INTERVAL", Shape::Parsed(check_target)),
+    Rule::new("USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE", Shape::Parsed(check_size)),
+    Rule::new("SERVERLESS_TASK_MIN_STATEMENT_SIZE", Shape::Parsed(check_size)),
+    Rule::new("SERVERLESS_TASK_MAX_STATEMENT_SIZE", Shape::Parsed(check_size)),
+    Rule::unenforced("ERROR_INTEGRATION"),
+    Rule::unenforced("SUCCESS_INTEGRATION"),
+    Rule::unenforced("EXECUTE AS USER"),
+    Rule::unenforced("COPY GRANTS").fixed(),
+    Rule::unenforced("LOG_LEVEL"),
+    Rule::unenforced("TRACE_LEVEL"),
+    Rule::unenforced("QUERY_TAG"),
+    Rule::unenforced("USE_CACHED_RESULT"),
+    Rule::unenforced("STATEMENT_QUEUED_TIMEOUT_IN_SECONDS"),
+];
+
+/// The session parameters that a task can set for its runs.
+const SESSION_PARAMETERS: [&str; 18] = [
+    "AUTOCOMMIT",
+    "DATE_INPUT_FORMAT",
+    "DATE_OUTPUT_FORMAT",
+    "ERROR_ON_NONDETERMINISTIC_MERGE",
+    "ERROR_ON_NONDETERMINISTIC_UPDATE",
+    "LOCK_TIMEOUT",
+    "TIME_INPUT_FORMAT",
+    "TIME_OUTPUT_FORMAT",
+    "TIMESTAMP_INPUT_FORMAT",
+    "TIMESTAMP_LTZ_OUTPUT_FORMAT",
+    "TIMESTAMP_NTZ_OUTPUT_FORMAT",
+    "TIMESTAMP_OUTPUT_FORMAT",
+    "TIMESTAMP_TZ_OUTPUT_FORMAT",
+    "TIMEZONE",
+    "TRANSACTION_ABORT_ON_ERROR",
+    "TWO_DIGIT_CENTURY_START",
+    "WEEK_OF_YEAR_POLICY",
+    "WEEK_START",
+];
+
+const SESSION_RULES: [Rule; SESSION_PARAMETERS.len()] = {
+    let mut rules = [Rule::COMMENT; SESSION_PARAMETERS.len()];
+    let mut index = 0;
+    while index < rules.len() {
+        rules[index] = Rule::new(SESSION_PARAMETERS[index], Shape::Text);
+        index += 1;
+    }
+    rules
+};
+
+pub const RULES: &[&[Rule]] = &[OWN_RULES, &SESSION_RULES];
+
+pub const DEFAULT_TIMEOUT: i64 = HOUR;
+
+/// Whether a root may start while an earlier graph run goes on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Overlap {
+    Never,
+    /// Once the earlier run's root has ended.
+    Children,
+    Always,
+}
+
+impl Definition {
+    pub fn warehouse(&self) -> Option<&str> {
+        self.properties.text("WAREHOUSE")
+    }
+
+    pub(crate) fn overlap(&self) -> Overlap {
+        match (self.properties.text("OVERLAP_POLICY"), self.properties.boolean("ALLOW_OVERLAPPING_EXECUTION")) {
+            (Some("ALLOW_ALL_OVERLAP"), _) => Overlap::Always,
+            (Some("ALLOW_CHILD_OVERLAP"), _) | (None, Some(true)) => Overlap::Children,
+            _ => Overlap::Never,
+        }
+    }
+
+    /// Its own time limit, if it sets one.
+    pub(crate) fn timeout(&self) -> Option<i64> {
+        let of_task = self.properties.integer("USER_TASK_TIMEOUT_MS");
+        let of_statement = self.properties.integer("STATEMENT_TIMEOUT_IN_SECONDS").filter(|&it| it > 0);
+        let of_task = of_task.map(|millis| if millis == 0 { LONGEST_RUN } else { millis });
+        of_statement.map(|seconds| (seconds * SECOND).min(of_task.unwrap_or(DEFAULT_TIMEOUT))).or(of_task)
+    }
+
+    pub(super) fn retries(&self) -> i64 {
+        self.properties.integer("TASK_AUTO_RETRY_ATTEMPTS").unwrap_or(0)
+    }
+
+    /// After how many consecutive failures it is suspended, if ever.
+    pub fn failure_limit(&self) -> Option<i64> {
+        Some(self.properties.integer("SUSPEND_TASK_AFTER_NUM_FAILURES").unwrap_or(10)).filter(|&limit| limit > 0)
+    }
+
+    pub fn trigger_interval(&self) -> i64 {
+        self.properties.integer("USER_TASK_MINIMUM_TRIGGER_INTERVAL_IN_SECONDS").unwrap_or(30) * SECOND
+    }
+
+    /// The time within which a serverless run should end.
+    pub(crate) fn completion_target(&self) -> Option<i64> {
+        ["TARGET_COMPLETION_INTERVAL", "SCHEDULE"].iter().find_map(|name| interval(self.properties.text(name)?))
+    }
+
+    /// Those that it sets for its runs, each with its value.
+    pub fn session_parameters(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        SESSION_PARAMETERS.into_iter().filter_map(|name| Some((name, self.properties.text(name)?)))
+    }
+
+    pub(crate) fn check_options(&self, name: &str, autocommits: bool) -> Result<()> {
+        let has = |option| self.properties.get(option).is_some();
+
+        let refusal = if !autocommits {
+            "cannot turn AUTOCOMMIT off"
+        } else if has("SCHEDULE") && !self.after.is_empty() {
+            "cannot have both a schedule and a predecessor"
+        } else if self.finalizes.is_some() && (has("SCHEDULE") || !self.after.is_empty()) {
+            "is a finalizer, so it cannot have a schedule or a predecessor"
+        } else if !self.is_root() && (self.retries() > 0 || self.overlap() != Overlap::Never || has("CONFIG")) {
+            "is not a root, so it cannot set TASK_AUTO_RETRY_ATTEMPTS, an overlap policy or CONFIG"
+        } else if has("WAREHOUSE") && has("TARGET_COMPLETION_INTERVAL") {
+            let message =
+                format!("Task {name} has a warehouse, and TARGET_COMPLETION_INTERVAL is for serverless tasks.");
+            return Err(Error::coded(NOT_SERVERLESS, message));
+        } else if has("WAREHOUSE") && has("USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE") {
+            "cannot have both a WAREHOUSE and USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE"
+        } else if self.serverless_sizes().is_empty() {
+            "has a smallest statement size above its largest"
+        } else {
+            return Ok(());
+        };
+        Err(Error::snowflake(format!("Task {name} {refusal}.")))
+    }
+
+    /// Those that a serverless run may be given, smallest first.
+    pub(crate) fn serverless_sizes(&self) -> Vec<Size> {
+        let smallest = self.size("SERVERLESS_TASK_MIN_STATEMENT_SIZE", Size::default());
+        let allowed = smallest..=self.size("SERVERLESS_TASK_MAX_STATEMENT_SIZE", Size::XXLARGE);
+        Size::all().filter(|size| allowed.contains(size)).collect()
+    }
+
+    pub(crate) fn size(&self, option: &str, default: Size) -> Size {
+        self.properties.text(option).and_then(|name| Size::parse(name).ok()).unwrap_or(default)
+    }
+}
+
+pub fn parse_config(text: &str) -> Result<Value> {
+    let object = json::parse(text).ok().filter(|config| matches!(config, Value::Object(_)));
+    object.ok_or_else(|| Error::snowflake("A task's CONFIG must be a JSON object."))
+}
+
+fn check_target(text: &str) -> Result<Value> {
+    match interval(text) {
+        Some(target) if (10 * SECOND..=DAY).contains(&target) => Ok(text.into()),
+        _ => Err(Error::snowflake("TARGET_COMPLETION_INTERVAL must be from '10 SECONDS' to '24 HOURS'.")),
+    }
+}
+
+fn check_size(text: &str) -> Result<Value> {
+    let size = Size::parse(text).ok().filter(|&size| size <= Size::XXLARGE);
+    size.map(|size| size.name().into()).ok_or_else(|| {
+        Error::snowflake(format!("'{text}' is not a size for a serverless task."))
+            .with_hint("Choose from XSMALL to XXLARGE.")
+    })
+}
+
+impl Overlap {
+    pub(crate) fn keyword(self) -> &'static str {
+        match self {
+            Overlap::Never => "NO_OVERLAP",
+            Overlap::Children => "ALLOW_CHILD_OVERLAP",
+            Overlap::Always => "ALLOW_ALL_OVERLAP",
+        }
+    }
+}

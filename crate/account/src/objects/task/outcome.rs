@@ -1,0 +1,47 @@
+//! What a task remembers of its runs, for the next ones.
+
+use super::{GraphRun, Launch, Task, edit_task};
+use crate::api::TaskRunState;
+use crate::id::ObjectId;
+use crate::objects::Objects;
+
+impl Task {
+    /// The latest graph run, if it can be retried.
+    pub fn failed_run(&self) -> Option<&GraphRun> {
+        self.failed_run.as_ref()
+    }
+
+    pub fn has_queued_launch(&self) -> bool {
+        self.queued.is_some()
+    }
+}
+
+/// It takes the place of any that waits already.
+pub fn queue_launch(objects: &mut Objects, root: ObjectId, launch: Launch) {
+    edit_task(objects, root, |task| task.queued = Some(launch));
+}
+
+pub fn take_queued_launch(objects: &mut Objects, root: ObjectId) -> Option<Launch> {
+    objects.get_task_mut(root)?.queued.take()
+}
+
+pub fn note_heaviest_work(objects: &mut Objects, id: ObjectId, work: f64) {
+    edit_task(objects, id, |task| task.heaviest_work = Some(work));
+}
+
+/// Gives whether the root has now failed too often.
+pub fn count_failure(objects: &mut Objects, root: ObjectId) -> bool {
+    let Some(task) = objects.get_task_mut(root).filter(|task| task.is_started()) else { return false };
+    task.failures += 1;
+    task.definition.failure_limit().is_some_and(|limit| task.failures >= limit)
+}
+
+pub fn note_graph_outcome(objects: &mut Objects, graph: GraphRun) {
+    edit_task(objects, graph.attempt.root, |task| {
+        let failed = graph.error().is_some();
+        if !failed && graph.root().state() == Some(TaskRunState::Succeeded) {
+            (task.failures, task.last_success) = (0, Some(graph.attempt.clone()));
+        }
+        task.failed_run = failed.then_some(graph);
+    });
+}

@@ -1,0 +1,49 @@
+//! Views, and materialized views, which are always current and so are read as views.
+
+use lagline_engine::Field;
+use lagline_syntax::{ObjectKind, QualifiedName, Query};
+
+use super::Objects;
+use crate::catalog::{Catalog, Rule, Shape};
+use crate::id::ObjectId;
+
+pub(super) const RULES: &[Rule] = &[
+    Rule::new("CHANGE_TRACKING", Shape::Boolean),
+    Rule::unenforced("COPY GRANTS").fixed(),
+    Rule::unenforced("CLUSTER BY"),
+];
+
+#[derive(Clone)]
+pub struct View {
+    pub query: Query,
+    /// As they were when it was defined. A star that has since widened makes the view invalid, as on Snowflake.
+    pub fields: Vec<Field>,
+    /// What it names. A name leaves out what it takes from the view's own schema, so it holds in a clone too.
+    pub inputs: Vec<QualifiedName>,
+    /// Counts redefinitions.
+    pub revision: u32,
+}
+
+pub fn expand_view(objects: &Objects, id: ObjectId) -> lagline_planner::View {
+    let View { query, fields, .. } = objects.view(id);
+    lagline_planner::View {
+        name: objects.catalog[id].name().into(),
+        query: query.clone(),
+        columns: fields.iter().map(|field| field.name.clone()).collect(),
+        namespace: objects.catalog.namespace_of(id),
+    }
+}
+
+/// The full names of what a view reads, from where it stands today.
+pub fn view_inputs(objects: &Objects, id: ObjectId) -> impl Iterator<Item = QualifiedName> {
+    let namespace = objects.catalog.namespace_of(id);
+    objects.view(id).inputs.iter().filter_map(move |name| Catalog::qualify(&namespace, ObjectKind::Table, name).ok())
+}
+
+/// Only another query, or other columns, make a new revision.
+pub fn replace_view(objects: &mut Objects, id: ObjectId, view: View) {
+    if let Some(old) = objects.get_view_mut(id) {
+        let revision = old.revision + u32::from(old.query.text() != view.query.text() || old.fields != view.fields);
+        *old = View { revision, ..view };
+    }
+}

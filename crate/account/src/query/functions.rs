@@ -1,0 +1,67 @@
+//! Functions that ask about the session or the account. Each is a constant for the length of a statement.
+
+use lagline_engine::{DataType, Error, Expr, Result, Value};
+use lagline_planner::{Constant, Namespace, one_row};
+
+use super::Reader;
+use crate::session::{ROLE, USER};
+use crate::show::get_ddl;
+
+impl Reader<'_> {
+    pub fn context_function(
+        &mut self,
+        namespace: &Namespace,
+        name: &str,
+        arguments: &[Expr],
+    ) -> Result<Option<Constant>> {
+        let text: Value = match (name, arguments) {
+            ("CURRENT_DATABASE", []) => namespace.database.clone().into(),
+            ("CURRENT_SCHEMA", []) => namespace.schema.clone().into(),
+            ("CURRENT_WAREHOUSE", []) => self.session.warehouse.clone().into(),
+            ("CURRENT_TRANSACTION", []) => self.session.transactions.current().map(|id| id.to_string()).into(),
+            ("CURRENT_ROLE", []) => ROLE.into(),
+            ("CURRENT_USER", []) if self.session.task.is_some() => "SYSTEM".into(),
+            ("CURRENT_USER", []) => USER.into(),
+            ("CURRENT_ACCOUNT" | "CURRENT_ACCOUNT_NAME" | "CURRENT_ORGANIZATION_NAME", []) => "LAGLINE".into(),
+            ("LAST_QUERY_ID", [] | [_]) => {
+                let index = self.constants(name, arguments)?.first().map_or(Some(-1), Value::as_integer);
+                index.and_then(|index| self.session.query_id(index)).map(|id| id.to_string()).into()
+            }
+            ("GETVARIABLE", [_]) => {
+                let variable =
+                    self.constants(name, arguments)?[0].as_text().and_then(|it| self.session.variables.get(it));
+                variable.and_then(|it| lagline_engine::display(&it.value, it.data_type, &self.session.settings)).into()
+            }
+            ("GET_DDL", [_, _] | [_, _, _]) => {
+                let arguments = self.constants(name, arguments)?;
+                get_ddl(self.world, self.session.owner, namespace, &arguments)?.into()
+            }
+            ("SYSTEM$TYPEOF", [argument]) => argument.data_type.to_string().into(),
+            ("SYSTEM$STREAM_HAS_DATA", [_]) => {
+                let stream = self.constants(name, arguments)?.remove(0);
+                let value = self.stream_has_data(namespace, stream.as_text())?.into();
+                return Ok(Some(Constant { value, data_type: DataType::Boolean }));
+            }
+            _ => match self.task_function(namespace, name, arguments)? {
+                Some(text) => text,
+                None => return Ok(None),
+            },
+        };
+        Ok(Some(Constant { value: text, data_type: DataType::VARCHAR }))
+    }
+
+    /// The values of a function's arguments, which must not depend on a row.
+    pub fn constants(&mut self, function: &str, arguments: &[Expr]) -> Result<Vec<Value>> {
+        let mut reads_row = false;
+        for argument in arguments {
+            argument.walk(&mut |part| {
+                reads_row |=
+                    matches!(part.kind, lagline_engine::ExprKind::Column(_) | lagline_engine::ExprKind::Parameter(_));
+            });
+        }
+        if reads_row {
+            return Err(Error::snowflake(format!("The arguments of {function} must be constants.")));
+        }
+        Ok(self.run_plan(&one_row(arguments.to_vec()))?.row(0))
+    }
+}

@@ -1,0 +1,152 @@
+//! The planner's questions about names.
+
+use lagline_engine::{Batch, Code, DataType, Error, Expr, Field, Plan, Result, Value};
+use lagline_planner::{Argument, Catalog, Constant, Namespace, Reference, Relation, Routine, Source, Version};
+use lagline_syntax::{ObjectKind, Variable};
+
+use super::{Input, Reader, Referenced};
+use crate::id::ObjectId;
+use crate::objects::dynamic_table::check_initialized;
+use crate::objects::routine::External;
+use crate::objects::view::expand_view;
+use crate::output::Output;
+use crate::show::{history_function, system_view};
+
+const UNKNOWN_VARIABLE: Code = Code::new(2211, "02000");
+
+const UNBOUND: Constant = Constant { value: Value::Null, data_type: DataType::Null };
+
+impl Catalog for Reader<'_> {
+    fn relation(&mut self, namespace: &Namespace, reference: &Reference) -> Result<Relation> {
+        if let Some(rows) = system_view(self.world, self.session.owner, namespace, reference.name)? {
+            return Ok(Relation::Source(self.add_rows(&reference.name.join("."), rows)));
+        }
+        let id =
+            self.world.objects.catalog.find_any(self.session.owner, namespace, ObjectKind::Table, reference.name)?;
+        self.effects.references.push(Referenced {
+            id,
+            span: reference.span,
+            parts_left_out: 3 - reference.name.len(),
+            through_view: reference.view.is_some(),
+            behind_boundary: reference.behind_boundary,
+            time_travel: reference.version.is_some(),
+        });
+        if let Some(clause @ Version { changes: Some(changes), .. }) = reference.version {
+            return self.changes_clause(id, clause, changes).map(Relation::Source);
+        }
+        match self.world.objects.catalog[id].kind {
+            ObjectKind::View | ObjectKind::MaterializedView => Ok(Relation::View(expand_view(&self.world.objects, id))),
+            ObjectKind::Stream => self.stream(id, reference.version).map(Relation::Source),
+            _ => self.table(id, reference).map(Relation::Source),
+        }
+    }
+
+    fn table_function(
+        &mut self,
+        namespace: &Namespace,
+        name: &[String],
+        arguments: &[Argument],
+    ) -> Result<Option<Source>> {
+        let rows = match name {
+            [name] if name == "RESULT_SCAN" => Some(self.result_scan(arguments)?),
+            [name] if name == "DIRECTORY" => Some(self.directory(namespace, arguments)?),
+            _ => history_function(self.world, self.session, name, arguments)?,
+        };
+        Ok(rows.map(|rows| self.add_rows(&name.join("."), rows)))
+    }
+
+    fn stage(&mut self, _namespace: &Namespace, _location: &str, _arguments: &[Argument]) -> Result<Source> {
+        Err(Error::unsupported("Reading a stage"))
+    }
+
+    fn previous_result(&mut self, distance: usize) -> Result<Source> {
+        let output = distance.checked_sub(1).and_then(|back| self.session.chained.iter().rev().nth(back));
+        let output =
+            output.ok_or_else(|| Error::snowflake(format!("No statement stands {distance} back in a ->> chain.")))?;
+        Ok(self.add_rows(&format!("${distance}"), with_distinct_names(output.clone())))
+    }
+
+    fn function(&mut self, namespace: &Namespace, name: &[String], arguments: &[Expr]) -> Result<Option<Routine>> {
+        if let [name] = name
+            && let Some(constant) = self.context_function(namespace, name, arguments)?
+        {
+            return Ok(Some(Routine::Constant(constant)));
+        }
+        self.user_function(namespace, name, arguments)
+    }
+
+    fn sequence(&mut self, namespace: &Namespace, name: &[String]) -> Result<usize> {
+        let id = self.world.objects.catalog.find_for(self.session.owner, namespace, ObjectKind::Sequence, name)?;
+        Ok(self.add_external(External::NextValue(id)))
+    }
+
+    fn variable(&mut self, variable: &Variable) -> Result<Constant> {
+        match variable {
+            _ if self.inspecting => Ok(UNBOUND),
+            Variable::Session(name) => (self.session.variables.get(name).cloned())
+                .ok_or_else(|| Error::coded(UNKNOWN_VARIABLE, format!("Session variable '${name}' does not exist"))),
+            Variable::Script(name) => self
+                .script_variable(std::slice::from_ref(name))
+                .or_else(|| (self.describing && name.parse::<u32>().is_ok()).then_some(UNBOUND))
+                .ok_or_else(|| Error::snowflake(format!("Bind variable :{name} not set."))),
+        }
+    }
+
+    fn script_variable(&mut self, name: &[String]) -> Option<Constant> {
+        self.session.locals.value(name)
+    }
+
+    fn settings(&self) -> &lagline_engine::Settings {
+        &self.session.settings
+    }
+
+    fn run(&mut self, plan: &Plan) -> Result<Batch> {
+        self.run_plan(plan)
+    }
+}
+
+impl Reader<'_> {
+    fn table(&mut self, id: ObjectId, reference: &Reference) -> Result<Source> {
+        if !self.defining && !self.describing {
+            check_initialized(&self.world.objects, id)?;
+        }
+        let table = self.world.objects.table(id);
+        let input = match reference.version {
+            Some(clause) => Input::Snapshot { table: id, version: self.version_at(id, clause.before, &clause.point)? },
+            None => self.latest(id),
+        };
+        let object = &self.world.objects.catalog[id];
+        let mut source = self.add_input(input, object.name(), table.fields());
+        if object.kind == ObjectKind::DynamicTable {
+            source.fields.push(Field::new("METADATA$IS_FROZEN", DataType::Boolean));
+            source.hidden = 1;
+        }
+        Ok(source)
+    }
+
+    fn result_scan(&self, arguments: &[Argument]) -> Result<Output> {
+        let by_index = |index| self.session.query_id(index).map(|id| id.to_string());
+        let query_id = match arguments {
+            [] => by_index(-1),
+            [Argument { value: Constant { value, .. }, .. }] => {
+                value.as_text().map(String::from).or_else(|| by_index(value.as_integer()?))
+            }
+            _ => return Err(Error::snowflake("RESULT_SCAN takes one argument.")),
+        };
+        let query_id =
+            query_id.ok_or_else(|| Error::snowflake("RESULT_SCAN found no such statement in this session."))?;
+        Ok(with_distinct_names(self.session.result(&query_id)?.clone()))
+    }
+}
+
+/// A result may repeat a name, which a table cannot: the repeats get `_1`, `_2`.
+fn with_distinct_names(mut output: Output) -> Output {
+    let names: Vec<_> = output.fields.iter().map(|field| field.name.clone()).collect();
+    for (index, field) in output.fields.iter_mut().enumerate() {
+        let earlier = names[..index].iter().filter(|name| **name == field.name).count();
+        if earlier > 0 {
+            field.name = format!("{}_{earlier}", field.name);
+        }
+    }
+    output
+}

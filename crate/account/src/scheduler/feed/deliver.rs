@@ -1,0 +1,137 @@
+//! A feed's event: it commits one batch, or records why it could not.
+
+use lagline_engine::{Batch, Error, Result};
+
+use super::{Feed, Feeds};
+use crate::api::ActivityEvent;
+use crate::clock::{Clock, Event};
+use crate::commit::commit_and_announce;
+use crate::duration::MINUTE;
+use crate::id::FeedId;
+use crate::journal::Journal;
+use crate::objects::sequence::advance_sequences;
+use crate::objects::table::{Write, surviving_table};
+use crate::world::World;
+
+/// A larger batch commits in parts, so that each step of the clock stays short.
+const MOST_IN_ONE_STEP: usize = 20_000;
+const FAILURES_BEFORE_GIVING_UP: u32 = 5;
+/// A feed stops filling a table well before a browser tab would run out of memory.
+const MOST_CELLS: usize = 50_000_000;
+
+impl Feed {
+    pub(super) fn has_given_up(&self) -> bool {
+        self.health.failures_in_a_row >= FAILURES_BEFORE_GIVING_UP
+    }
+
+    pub(super) fn next_delivery(&self) -> Option<i64> {
+        self.arrivals.next_delivery().filter(|_| !self.has_given_up())
+    }
+}
+
+pub(super) fn book_delivery(clock: &mut Clock, id: FeedId, feed: &Feed) {
+    match feed.next_delivery() {
+        Some(time) => clock.book(Event::Feed(id), time.max(clock.now())),
+        None => clock.cancel(Event::Feed(id)),
+    }
+}
+
+impl Feeds {
+    /// After a wait for a lock, the batches that are overdue commit at once, before another writer can take it.
+    pub fn deliver(&mut self, world: &mut World, id: FeedId) {
+        let Some(mut feed) = self.by_id.remove(&id) else { return };
+        feed.health.is_waiting_for_lock = must_wait(world, &mut feed);
+        if feed.health.is_waiting_for_lock {
+            world.locks.watch(id, feed.table);
+        } else {
+            world.locks.stop_watching(id);
+            let mut sent = 0;
+            while sent < MOST_IN_ONE_STEP && feed.next_delivery().is_some_and(|time| time <= world.clock.now()) {
+                sent += deliver_batch(world, &mut feed);
+            }
+            world.clock.workload.add_steps(sent);
+            book_delivery(&mut world.clock, id, &feed);
+        }
+        self.by_id.insert(id, feed);
+    }
+
+    /// What has happened is still delivered. On resuming, every feed counts its time from now.
+    pub fn set_paused(&mut self, clock: &mut Clock, paused: bool) {
+        if std::mem::replace(&mut self.paused, paused) == paused {
+            return;
+        }
+        for id in Vec::from_iter(self.by_id.keys().copied()) {
+            let Some(mut feed) = self.by_id.remove(&id) else { continue };
+            if paused {
+                feed.arrivals.pause(clock.now())
+            } else {
+                feed.arrivals.resume(clock.now())
+            }
+            book_delivery(clock, id, &feed);
+            self.by_id.insert(id, feed);
+        }
+    }
+}
+
+fn must_wait(world: &World, feed: &mut Feed) -> bool {
+    let Some(table) = feed.table.filter(|&table| world.locks.is_locked(table)) else { return false };
+    let upserts = feed.current_recipe(world, table).is_ok_and(|recipe| recipe.repeatable_key.is_some());
+    upserts || feed.arrivals.traffic.updates + feed.arrivals.traffic.deletes > 0.0
+}
+
+/// An empty table gets its initial rows at once, dated by the whole minutes up to now. So two scripts that
+/// take a little more or less time get the same rows.
+pub(super) fn deliver_initial_rows(world: &mut World, feed: &mut Feed) -> Result<()> {
+    let wanted = feed.settings.initial_rows.unwrap_or(0.0) as i64;
+    if wanted == 0 || feed.table.is_some_and(|table| world.objects.table(table).storage.rows() > 0) {
+        return Ok(());
+    }
+    let times = Vec::from_iter((0..wanted).rev().map(|age| (world.clock.now() / MINUTE - age) * MINUTE));
+    let traffic = &mut feed.arrivals.traffic;
+    let shares = (std::mem::take(&mut traffic.updates), std::mem::take(&mut traffic.deletes));
+    commit_batch(world, feed, &times, [world.clock.now(); 2])?;
+    (feed.arrivals.traffic.updates, feed.arrivals.traffic.deletes) = shares;
+    Ok(())
+}
+
+/// Gives the number of its events.
+fn deliver_batch(world: &mut World, feed: &mut Feed) -> usize {
+    let times = feed.arrivals.take_batch(MOST_IN_ONE_STEP);
+    match commit_batch(world, feed, &times, [times[0], times[times.len() - 1]]) {
+        Ok(()) => {
+            feed.health.delivered += times.len() as u64;
+            feed.health.failures_in_a_row = 0;
+        }
+        Err(error) => record_loss(&mut world.journal, world.clock.now(), feed, times.len(), error),
+    }
+    times.len()
+}
+
+fn commit_batch(world: &mut World, feed: &mut Feed, times: &[i64], happened: [i64; 2]) -> Result<()> {
+    let draft = feed.draft(world, times)?;
+    [&draft.inserted, &draft.updated].into_iter().try_for_each(|rows| {
+        world.purger.check_room_for(&mut world.objects, &mut world.lineage, world.clock.now(), rows)
+    })?;
+    let storage = &mut surviving_table(&mut world.objects, draft.table)?.storage;
+    if !draft.inserted.is_empty() && storage.rows().saturating_mul(storage.types().len()) >= MOST_CELLS {
+        return Err(Error::limit(format!("The table holds {MOST_CELLS} values, as many as a feed will give it.")));
+    }
+    let inserted = storage.with_new_ids(draft.inserted);
+    let inserted = Batch::concat(storage.types(), &[&draft.updated, &inserted])?;
+    let deleted = [&draft.deleted, draft.updated.row_ids()?].concat();
+    advance_sequences(&mut world.objects, &draft.sequences);
+    commit_and_announce(world, Write { table: draft.table, deleted, inserted })?;
+    world.lineage.note_delivery(&world.objects.catalog, world.clock.now(), draft.table, times.len(), happened);
+    feed.profile.skip_own_commit(world.objects.table(draft.table).storage.version());
+    Ok(())
+}
+
+fn record_loss(journal: &mut Journal, now: i64, feed: &mut Feed, events: usize, error: Error) {
+    feed.health.lost += events as u64;
+    feed.health.failures_in_a_row += 1;
+    if feed.has_given_up() {
+        let reason = format!("Its feed failed {FAILURES_BEFORE_GIVING_UP} times in a row. {}", error.message);
+        journal.announce(ActivityEvent::Suspension { time: now, name: feed.node_id(), reason });
+    }
+    (feed.health.last_error, feed.health.last_failed_at) = (Some(error), now);
+}

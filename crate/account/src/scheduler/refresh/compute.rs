@@ -1,0 +1,232 @@
+//! What one refresh does to a table's rows, worked out when it starts.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use lagline_cost::{Assumptions, Compilation, full_work};
+use lagline_engine::{Batch, Code, Dataflow, Delta, Error, Lifetime, OperatorReport, Result, RowId};
+use lagline_storage::Version;
+
+use super::RefreshScheduler;
+use crate::api::{InputChange, RefreshAction, RefreshMode};
+use crate::execution::ddl::recompile;
+use crate::id::ObjectId;
+use crate::objects::Objects;
+use crate::objects::dynamic_table::{
+    Basis, Change, Compiled, NewRows, Operators, Prepared, TargetLag, Work, check_change_history, check_initialized,
+    reason_to_rebuild, start_tracking_sources,
+};
+use crate::objects::sequence::advance_sequences;
+use crate::objects::table::Write;
+use crate::objects::warehouse::warehouse_config;
+use crate::query::dynamic_table::{active_share, frozen_rows, refresh_reader, unfrozen_positions};
+use crate::query::{Input, Reader};
+use crate::session::Session;
+use crate::world::World;
+
+const SOURCE_MISSING: Code = Code::without_state(2037);
+
+impl RefreshScheduler {
+    /// Gives nothing if an input was not refreshed at this data timestamp, as when it has just been replaced.
+    pub(super) fn prepare_refresh(&mut self, world: &mut World, id: ObjectId, data_timestamp: i64) -> Option<Prepared> {
+        let injected = world.objects.faults.take(id);
+        let mut prepared = Prepared {
+            action: None,
+            outcome: Err(Error::internal("A refresh was not prepared.")),
+            work: Work::default(),
+            rows: None,
+            full_rows: None,
+            delay: injected.delay,
+        };
+        let from_empty = world.objects.dynamic_table(id).basis.is_none();
+        prepared.outcome = match self.next_basis(world, id, data_timestamp).transpose()? {
+            Ok(basis) => compute_change(world, id, basis, &mut prepared)
+                .and_then(|change| injected.error.map_or(Ok(change), Err)),
+            Err(error) => Err(error),
+        };
+        world.clock.workload.add_rows(prepared.rows.unwrap_or(0.0) as u64);
+        let compilation = match prepared.action.unwrap_or(RefreshAction::NoData) {
+            RefreshAction::NoData => Compilation::NoData,
+            RefreshAction::Full if !from_empty => Compilation::Full,
+            RefreshAction::Incremental if !from_empty => Compilation::Incremental,
+            RefreshAction::Full | RefreshAction::Incremental | RefreshAction::Reinitialize => Compilation::Initial,
+        };
+        let delay_without_warehouse = if prepared.rows.is_none() { injected.delay } else { 0 };
+        prepared.work.compilation = world.assumptions.compilation_time(compilation) + delay_without_warehouse;
+        Some(prepared)
+    }
+
+    /// The plan as it compiles today, and the version of each source at the data timestamp.
+    fn next_basis(&mut self, world: &mut World, id: ObjectId, data_timestamp: i64) -> Result<Option<Basis>> {
+        let moved = recompile(world, id).map_err(|mut error| {
+            error.code = error.code.map(|code| if code == Code::DOES_NOT_EXIST { SOURCE_MISSING } else { code });
+            error
+        })?;
+        if moved {
+            self.reschedule(world, [id].into());
+        }
+        let compiled = world.objects.dynamic_table(id).compiled.clone();
+        let table = world.objects.dynamic_table(id);
+        if table.schedule.cyclic {
+            return Err(Error::snowflake("A dynamic table cannot depend on itself."));
+        }
+        if world.assumptions.replacing_keeps_tracking > 0.0 {
+            start_tracking_sources(&mut world.objects, id);
+        }
+        let independent = world.objects.dynamic_table(id).config.lag == TargetLag::Disabled;
+        let versions =
+            compiled.sources.iter().map(|it| version_to_read(&world.objects, it.id, data_timestamp, independent));
+        let versions: Option<Vec<_>> = versions.collect::<Result<_>>()?;
+        Ok(versions.map(|versions| Basis { data_timestamp, compiled, versions }))
+    }
+}
+
+fn version_to_read(
+    objects: &Objects,
+    source: ObjectId,
+    data_timestamp: i64,
+    independent: bool,
+) -> Result<Option<Version>> {
+    let stored = objects.table(source);
+    let at_timestamp = || stored.storage.version_at(data_timestamp).unwrap_or(0).max(stored.first_version);
+    let Some(input) = objects.get_dynamic_table(source) else { return Ok(Some(at_timestamp())) };
+    if independent || input.config.lag == TargetLag::Disabled || input.config.requires_user {
+        return check_initialized(objects, source).map(|()| Some(stored.storage.version()));
+    }
+    let refresh = input.history.success_at(data_timestamp).filter(|it| it.data_timestamp == data_timestamp);
+    Ok(refresh.map(|refresh| refresh.version))
+}
+
+/// Chooses the action and computes the rows, noting both in `prepared` as it goes, so that a failure shows them.
+fn compute_change(world: &mut World, id: ObjectId, basis: Basis, prepared: &mut Prepared) -> Result<Change> {
+    let rebuild = reason_to_rebuild(&world.objects, id, &basis.compiled)?;
+    check_change_history(&world.objects, world.clock.now(), id, &basis.compiled, rebuild.is_some())?;
+    let table = world.objects.dynamic_table_mut(id);
+    let (mode, first) = (table.mode, table.basis.is_none());
+    let old = table.basis.clone().filter(|_| rebuild.is_none());
+    let same_plan =
+        |old: &Basis| Rc::ptr_eq(&old.compiled, &basis.compiled) || old.compiled.plan == basis.compiled.plan;
+    let operators = Operators(table.take_operators().filter(|_| old.as_ref().is_some_and(same_plan)));
+
+    if old.as_ref().is_some_and(|old| old.versions == basis.versions) && !basis.compiled.traits.reads_clock {
+        prepared.action = Some(RefreshAction::NoData);
+        return Ok(Change { basis, rows: NewRows::Same, operators, report: None });
+    }
+    prepared.rows = Some(0.0);
+    prepared.work.inputs = old.as_ref().map(|old| input_changes(&world.objects, old, &basis)).unwrap_or_default();
+    prepared.action = Some(match mode {
+        RefreshMode::Full => RefreshAction::Full,
+        _ if old.is_none() && !first => RefreshAction::Reinitialize,
+        _ => RefreshAction::Incremental,
+    });
+    prepared.work.reinit_reason = rebuild.filter(|_| mode != RefreshMode::Full);
+
+    let old = old.filter(|_| mode != RefreshMode::Full);
+    let (dataflow, delta) = step_operators(world, id, operators, old.as_ref(), &basis)?;
+    let report = dataflow.report();
+    let full_rows = full_work(&report) * active_share(world, id, basis.data_timestamp)?;
+    (prepared.rows, prepared.full_rows) = (Some(full_rows), Some(full_rows));
+    let rows = if old.is_none() {
+        NewRows::Replaced(delta.inserted)
+    } else if mode == RefreshMode::Adaptive
+        && prefers_rebuild(&world.objects, &world.assumptions, id, &basis.compiled, &report)
+    {
+        prepared.action = Some(RefreshAction::Reinitialize);
+        prepared.work.reinit_reason = Some("So much had changed that rebuilding was cheaper.".into());
+        NewRows::Replaced(step_operators(world, id, Operators::default(), None, &basis)?.1.inserted)
+    } else {
+        prepared.rows = Some(world.assumptions.incremental_work(&report));
+        NewRows::Changed(delta)
+    };
+    let operators = Operators((mode != RefreshMode::Full).then_some(dataflow));
+    Ok(Change { basis, rows, operators, report: Some(Rc::new(report)) })
+}
+
+fn prefers_rebuild(
+    objects: &Objects,
+    assumptions: &Assumptions,
+    id: ObjectId,
+    compiled: &Compiled,
+    report: &OperatorReport,
+) -> bool {
+    let warehouse = objects.catalog.find_warehouse(&objects.dynamic_table(id).config.warehouse);
+    let size =
+        warehouse.map(|warehouse| warehouse_config(&objects.catalog, assumptions, warehouse).size).unwrap_or_default();
+    assumptions.prefers_rebuild(report, size, compiled.is_plain())
+}
+
+/// Steps the operators from `old`, or from empty, to `new`. Lost state is first rebuilt from the pinned versions.
+fn step_operators(
+    world: &mut World,
+    id: ObjectId,
+    operators: Operators,
+    old: Option<&Basis>,
+    new: &Basis,
+) -> Result<(Dataflow, Delta)> {
+    let compiled = &*new.compiled;
+    let sources = || compiled.sources.iter().map(|source| source.id);
+    let snapshots =
+        |at: &Basis| sources().zip(&at.versions).map(|(table, &version)| Input::Snapshot { table, version }).collect();
+    let full = world.objects.dynamic_table(id).mode == RefreshMode::Full;
+    let session = Session::of_refresh(compiled);
+    let mut reader = refresh_reader(world, id, compiled, &session, new.data_timestamp);
+
+    let has_state = operators.0.is_some();
+    let lifetime = if full { Lifetime::Once } else { Lifetime::Maintained };
+    let mut dataflow = operators.0.map_or_else(|| Dataflow::new(&compiled.plan, lifetime), Ok)?;
+    if let Some(old) = old.filter(|_| !has_state) {
+        let mut past =
+            Reader { inputs: snapshots(old), ..refresh_reader(world, id, compiled, &session, old.data_timestamp) };
+        past.in_context(|context| dataflow.step(context))?;
+    }
+    reader.inputs = old.map_or_else(
+        || snapshots(new),
+        |old| {
+            sources()
+                .zip(old.versions.iter().zip(&new.versions))
+                .map(|(table, (&from, &to))| Input::Changes { table, from, to })
+                .collect()
+        },
+    );
+    let mut delta = reader.in_context(|context| dataflow.step(context))?;
+    if delta.inserted.types().into_iter().ne(compiled.fields.iter().map(|field| field.data_type)) {
+        delta.inserted = reader.convert(&delta.inserted, &compiled.fields)?;
+    }
+    let drawn = reader.effects.sequences;
+    advance_sequences(&mut world.objects, &drawn);
+    Ok((dataflow, delta))
+}
+
+fn input_changes(objects: &Objects, old: &Basis, new: &Basis) -> Vec<InputChange> {
+    let mut changes: Vec<InputChange> = Vec::new();
+    for (source, (&from, &to)) in new.compiled.sources.iter().zip(old.versions.iter().zip(&new.versions)) {
+        if let Some(activity) = objects.table(source.id).storage.activity(from, to).ok().filter(|_| from != to) {
+            let (inserted, deleted) = (activity.inserted + activity.updated, activity.deleted + activity.updated);
+            let change = InputChange { name: objects.catalog.full_name(source.id), inserted, deleted };
+            if !changes.contains(&change) {
+                changes.push(change);
+            }
+        }
+    }
+    changes
+}
+
+/// A refresh's write without its part in the frozen region.
+pub(super) fn outside_frozen_region(world: &mut World, write: Write, time: i64) -> Result<Write> {
+    let id = write.table;
+    if world.objects.catalog[id].properties.get("FROZEN WHERE").is_none() {
+        return Ok(write);
+    }
+    let storage = &world.objects.table(id).storage;
+    let stored = storage.fetch(&Vec::from_iter(write.deleted.into_iter().filter(|&row| storage.contains(row))))?;
+    let mut deleted = stored.take(&unfrozen_positions(&frozen_rows(world, id, &stored, time)?))?.row_ids()?.to_vec();
+    let inserted = write.inserted.take(&unfrozen_positions(&frozen_rows(world, id, &write.inserted, time)?))?;
+
+    // A source row that moves out of the region leaves its frozen self behind, which gives up its id.
+    let leaving: BTreeSet<RowId> = deleted.iter().copied().collect();
+    let taken = inserted.row_ids()?.iter().copied().filter(|row| storage.contains(*row) && !leaving.contains(row));
+    let left_behind = storage.fetch(&Vec::from_iter(taken))?;
+    deleted.extend(left_behind.row_ids()?);
+    let left_behind = world.objects.table_mut(id).with_private_ids(left_behind);
+    Ok(Write { table: id, deleted, inserted: Batch::concat(&inserted.types(), &[&inserted, &left_behind])? })
+}

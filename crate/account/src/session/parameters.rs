@@ -1,0 +1,95 @@
+//! Session parameters.
+
+use std::rc::Rc;
+
+use lagline_engine::{Error, Result};
+use lagline_syntax::Identifier;
+
+use super::Session;
+use crate::duration::SECOND;
+use crate::output::Output;
+
+/// Parameters that cannot change an answer here.
+const HARMLESS_PARAMETERS: [&str; 10] = [
+    "ABORT_DETACHED_QUERY",
+    "CLIENT_SESSION_KEEP_ALIVE",
+    "JSON_INDENT",
+    "LOG_LEVEL",
+    "METRIC_LEVEL",
+    "QUERY_TAG",
+    "STATEMENT_QUEUED_TIMEOUT_IN_SECONDS",
+    "STATEMENT_TIMEOUT_IN_SECONDS",
+    "TRACE_LEVEL",
+    "USE_CACHED_RESULT",
+];
+
+/// A parameter that is true or false, and that the account reads.
+#[derive(Clone, Copy)]
+pub enum Switch {
+    Autocommit,
+    ErrorOnNondeterministicMerge,
+    ErrorOnNondeterministicUpdate,
+    TransactionAbortOnError,
+}
+
+impl Switch {
+    pub const ALL: [Switch; 4] = [
+        Switch::Autocommit,
+        Switch::ErrorOnNondeterministicMerge,
+        Switch::ErrorOnNondeterministicUpdate,
+        Switch::TransactionAbortOnError,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Switch::Autocommit => "AUTOCOMMIT",
+            Switch::ErrorOnNondeterministicMerge => "ERROR_ON_NONDETERMINISTIC_MERGE",
+            Switch::ErrorOnNondeterministicUpdate => "ERROR_ON_NONDETERMINISTIC_UPDATE",
+            Switch::TransactionAbortOnError => "TRANSACTION_ABORT_ON_ERROR",
+        }
+    }
+
+    pub fn is_on_by_default(self) -> bool {
+        matches!(self, Switch::Autocommit | Switch::ErrorOnNondeterministicMerge)
+    }
+}
+
+/// Its name, and its default in seconds.
+pub const LOCK_TIMEOUT: (&str, &str) = ("LOCK_TIMEOUT", "43200");
+
+impl Session {
+    pub fn is_on(&self, switch: Switch) -> bool {
+        self.parameters.get(switch.name()).map_or(switch.is_on_by_default(), |text| text.eq_ignore_ascii_case("true"))
+    }
+
+    pub fn lock_timeout(&self) -> i64 {
+        let (name, default) = LOCK_TIMEOUT;
+        self.parameters.get(name).map_or(default, String::as_str).parse().unwrap_or(0) * SECOND
+    }
+
+    pub(crate) fn unset_parameters(&mut self, names: &[Identifier]) -> Result<Output> {
+        for name in names {
+            Rc::make_mut(&mut self.settings).unset(&name.text);
+            self.parameters.remove(&name.text);
+        }
+        Output::succeeded()
+    }
+
+    /// Gives whether the parameter has any effect here.
+    pub fn set_parameter(&mut self, name: &str, text: String) -> Result<bool> {
+        let is_switch = Switch::ALL.iter().any(|switch| switch.name() == name);
+        let is_timeout = name == LOCK_TIMEOUT.0;
+        if is_switch && !["true", "false"].contains(&text.to_lowercase().as_str())
+            || is_timeout && text.parse::<u32>().is_err()
+        {
+            return Err(Error::snowflake(format!("invalid value [{text}] for parameter '{name}'")));
+        }
+        let value = text.parse::<i64>().map_or_else(|_| text.as_str().into(), Into::into);
+        let enforced = is_switch || is_timeout || Rc::make_mut(&mut self.settings).set(name, &value)?;
+        if !enforced && !HARMLESS_PARAMETERS.contains(&name) {
+            return Err(Error::unsupported(format_args!("The session parameter {name}")));
+        }
+        self.parameters.insert(name.into(), text);
+        Ok(enforced)
+    }
+}

@@ -1,0 +1,65 @@
+//! SHOW PARAMETERS and SHOW VARIABLES.
+
+use lagline_engine::{DataType, Error, Result, Settings, display};
+use lagline_syntax::{Show, ShowScope};
+
+use super::entry::is_named_by;
+use crate::locks::Locks;
+use crate::output::{Listing, Output};
+use crate::session::{LOCK_TIMEOUT, Session, Switch, USER};
+
+/// Those that can change an answer here.
+pub fn parameters(session: &Session, show: &Show) -> Result<Output> {
+    let is_of_session = match show.scope {
+        None | Some(ShowScope::Session) => true,
+        Some(ShowScope::Account) => false,
+        Some(ShowScope::Object { .. }) => return Err(Error::unsupported("SHOW PARAMETERS of an object")),
+    };
+    let switches = Switch::ALL.iter().map(|it| (it.name(), if it.is_on_by_default() { "true" } else { "false" }));
+    let mut defaults = Vec::from_iter(switches.chain([LOCK_TIMEOUT]).chain(Settings::DEFAULTS.iter().copied()));
+    defaults.retain(|(name, _)| is_named_by(show, name));
+    defaults.sort_unstable();
+    let set = |name: &str| session.parameters.get(name).filter(|_| is_of_session).map(String::as_str);
+    Listing::of(defaults)
+        .text("key", |&(name, _)| name)
+        .text("value", |&(name, default)| set(name).unwrap_or(default))
+        .text("default", |&(_, default)| default)
+        .text("level", |(name, _)| set(name).map_or("", |_| "SESSION"))
+        .text("description", |_| "")
+        .text("type", |&(_, default)| match default {
+            "true" | "false" => "BOOLEAN",
+            _ if default.parse::<i64>().is_ok() => "NUMBER",
+            _ => "STRING",
+        })
+        .finish()
+}
+
+pub fn variables(session: &Session, show: &Show) -> Result<Output> {
+    Listing::of(session.variables.iter().filter(|(name, _)| is_named_by(show, name)))
+        .empty("session_id created_on updated_on")
+        .text("name", |(name, _)| name.as_str())
+        .text("value", |(_, variable)| display(&variable.value, variable.data_type, &session.settings))
+        .text("type", |(_, variable)| internal_name(variable.data_type).to_lowercase())
+        .text("comment", |_| "")
+        .finish()
+}
+
+/// What Snowflake calls a type among its own metadata.
+pub(super) fn internal_name(data_type: DataType) -> &'static str {
+    match data_type {
+        DataType::Number { .. } => "FIXED",
+        DataType::Float => "REAL",
+        DataType::Varchar { .. } => "TEXT",
+        other => other.name(),
+    }
+}
+
+pub fn show_transactions(locks: &Locks) -> Result<Output> {
+    Listing::of(locks.open_transactions())
+        .number("id", |&(id, _)| id as i64)
+        .text("user", |_| USER)
+        .time("started_on", |(_, it)| it.start)
+        .text("state", |_| "running")
+        .number("scope", |(_, it)| it.depth)
+        .finish()
+}
