@@ -1,6 +1,6 @@
 //! What must hold for any input. Each target panics at a fault, and says whether its input was accepted.
 //!
-//! libFuzzer drives these through `targets/`, and `crate/account/tests/fuzz.rs` drives them from a seed.
+//! libFuzzer drives these through `targets/`, and `crate/account/tests/account/fuzz.rs` drives them from a seed.
 
 mod calls;
 mod choices;
