@@ -130,14 +130,23 @@ impl Grammar {
     }
 
     pub(super) fn misspelling<'a>(&self, index: usize, pattern: &'a str) -> Option<&'a str> {
-        let is_unknown_word = self.tokens.kind(index) == Kind::Word && !self.tokens.is(index, RESERVED);
-        closest(self.tokens.text(index), pattern).filter(|_| is_unknown_word)
+        closest(self.tokens.text(index), pattern).filter(|_| self.is_plain_word(index))
+    }
+
+    /// A plural such as `orders` is a name, and so is what follows AS, unless a query may start there.
+    fn misspelled_clause(&self, index: usize) -> Option<&'static str> {
+        let meant = self.misspelling(index, if self.tokens.follows(index, "AS") { "SELECT" } else { CLAUSES })?;
+        (!self.tokens.text(index).eq_ignore_ascii_case(&format!("{meant}S"))).then_some(meant)
+    }
+
+    fn is_plain_word(&self, index: usize) -> bool {
+        self.tokens.kind(index) == Kind::Word && !self.tokens.is(index, RESERVED)
     }
 
     fn hint(&self, index: usize) -> Option<String> {
         let tokens = &self.tokens;
         // A misspelled clause is often read as an alias, and the next token takes the blame.
-        let misspelled = |index| Some((tokens.text(index), self.misspelling(index, CLAUSES)?));
+        let misspelled = |index| Some((tokens.text(index), self.misspelled_clause(index)?));
         let hint = if tokens.is(index, "<") && (index + 2..index + 8).any(|index| tokens.is(index, ">")) {
             "This looks like a <placeholder>. Replace it with a real value."
         } else if let Some((word, meant)) = misspelled(index).or_else(|| misspelled(index.checked_sub(1)?)) {
@@ -154,6 +163,12 @@ impl Grammar {
             "An option is written NAME = value."
         } else if index > 0 && tokens.starts_line(index) && tokens.is(index, STATEMENTS) {
             "The statement before this line may be unfinished, or lack its semicolon."
+        } else if index > 0
+            && tokens.follows(index - 1, "AS")
+            && self.is_plain_word(index - 1)
+            && self.is_plain_word(index)
+        {
+            return Some(format!("A comma may be missing after {}.", tokens.text(index - 1)));
         } else {
             return None;
         };

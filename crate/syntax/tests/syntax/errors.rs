@@ -51,6 +51,18 @@ fn a_misspelling_gets_a_suggestion() {
 }
 
 #[test]
+fn an_alias_is_not_taken_for_a_misspelling() {
+    check(&[
+        ("select count(*) as orders\n «sum»(a) from t", "A comma may be missing after orders."),
+        ("select a as grup «b» from t", "A comma may be missing after grup."),
+        ("select a as n «orders» from t", "A comma may be missing after n."),
+        ("select a as n «form» t", "Did you mean FROM"),
+        ("create view v as «selct» 1", "Did you mean SELECT"),
+    ]);
+    assert_eq!(error("select count(*) orders sum(a) from t").hint, None);
+}
+
+#[test]
 fn an_error_inside_a_query_is_found_where_it_is() {
     check(&[
         ("select 1 + «from» t", "expected an expression"),
