@@ -77,6 +77,8 @@ test("a dropped file asks what it leaves open, makes its table, and outlives a r
   await eventually(() => app.rows(), ["tea | 3.75 | 2026-02-03"]);
   await app.press("Remove Orders.csv");
   await needsOf(app).waitFor();
+  await app.press("Undo");
+  await eventually(() => app.rows(), ["tea | 3.75 | 2026-02-03"]);
 });
 
 test("scripts and data dropped together open as one pipeline", async (t) => {

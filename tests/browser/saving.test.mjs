@@ -82,6 +82,19 @@ test("a course that was left after a rewind can be had back", async (t) => {
   await eventually(() => app.clock(), "09:31:00");
 });
 
+test("so can a run that was restarted, even twice", async (t) => {
+  const app = await open(t, orders);
+  await app.press("Restart and run all");
+  assert.equal(await app.button("Switch to it").count(), 0);
+  await app.press("+1d");
+  const now = await app.now();
+  await app.press("Restart and run all");
+  await app.reload();
+  await app.press("Restart and run all");
+  await app.press("Switch to it");
+  await eventually(() => app.now(), now);
+});
+
 test("a script comes back paused or playing, as it was left", async (t) => {
   const app = await open(t, "#clickstream", MOVING);
   await app.press("Pause");

@@ -26,6 +26,7 @@ Try: Correct a figure by hand. Only the task's table allows it.
   --> error: Dynamic
 
 @select revenue
+@pair revenue revenue_by_task
 @speed 10
 @advance 5 minutes
 @window 5 minutes

@@ -59,6 +59,11 @@ export function shortName({ name }: { name: string }): string {
   return name.replace(/^LAGLINE\.PUBLIC\./, "");
 }
 
+/** The same, for each name in a text. */
+export function shortNames(text: string): string {
+  return text.replace(/(?<![\w$."])LAGLINE\.PUBLIC\./g, "");
+}
+
 function isKnownZone(timeZone: string): boolean {
   try {
     return Boolean(new Intl.DateTimeFormat("en-US", { timeZone }));

@@ -10,6 +10,7 @@ import { MODES } from "../theme/vocabulary.ts";
 import { define } from "../widgets/component.ts";
 import { Latest } from "../widgets/latest.ts";
 import { callout, figureTable, iconButton } from "../widgets/parts.ts";
+import { feedLosses } from "./feed-losses.ts";
 import { Panel } from "./panel.ts";
 
 export class Costs extends Panel {
@@ -75,7 +76,7 @@ export class Costs extends Panel {
   protected override render(): TemplateResult {
     const [report, assumptions] = [this.#report.value, this.#assumptions.value ?? []];
     return html`
-      ${report ? spending(report) : nothing}
+      ${feedLosses(this.session, report?.feeds ?? [])} ${report ? spending(report) : nothing}
       <section class="stack">
         <h3>Assumptions</h3>
         <p class="small muted">A change applies from now on. Restart the script to apply it from the beginning.</p>

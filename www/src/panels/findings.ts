@@ -3,7 +3,9 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { Wrench } from "lucide";
 import type { Finding } from "lagline/worker";
+import { amend } from "../session/amend.ts";
 import { rangeIn } from "../session/log.ts";
+import { lineAt } from "../session/places.ts";
 import type { Session } from "../session/session.ts";
 import { callout, icon } from "../widgets/parts.ts";
 
@@ -15,17 +17,18 @@ export function findingList(session: Session, findings: Finding[]): TemplateResu
 }
 
 function describe(session: Session, finding: Finding): TemplateResult {
-  const { severity, message, consequence, fix, sql } = finding;
+  const { severity, message, consequence, fix, fixChangesRows, sql } = finding;
   const range = rangeOf(session, finding);
-  const line = range && session.script.slice(0, range.from).split("\n").length;
+  const line = range && lineAt(session.script, range.from);
   return callout(
     severity === "error" ? "bad" : "warn",
     html`<strong>${message}</strong>
       <p>${consequence}</p>
-      <p><strong>Fix:</strong> ${fix}</p>
+      <p><strong>${fixChangesRows ? "Advice:" : "Fix:"}</strong> ${fix}</p>
+      ${fixChangesRows ? html`<p class="muted">Following it can change what a table holds, so that is yours to judge.</p>` : nothing}
       ${sql ? html`<code>${sql}</code>` : nothing}
       <span class="row wrap"
-        >${sql ? html`<button class="button" @click=${() => session.run(sql)}>${icon(Wrench, 12)} Run the fix</button>` : nothing}${
+        >${sql ? html`<button class="button" title="Add it to the script, and run it" @click=${() => amend(session, `A fix: ${message}`, sql)}>${icon(Wrench, 12)} Run the fix</button>` : nothing}${
           range
             ? html`<button class="button" @click=${() => session.reveal({ ...range, select: true })}>
                 Show line ${line}

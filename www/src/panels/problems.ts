@@ -1,12 +1,13 @@
 // The Problems tab: statements that failed, in the order of their lines, then the check's findings, then notices.
 
 import { html, nothing, type TemplateResult } from "lit";
-import type { Finding } from "lagline/worker";
+import type { Check } from "lagline/worker";
 import { rangeIn, type LogEntry } from "../session/log.ts";
 import { lineAt } from "../session/places.ts";
 import type { Session } from "../session/session.ts";
 import { callout, errorCallout } from "../widgets/parts.ts";
 import { findingList } from "./findings.ts";
+import { verdictCallout } from "./verdict.ts";
 
 const NOT_WHOLE =
   "This simulation was replayed without the results of its statements, so any errors that they gave are not listed. " +
@@ -25,16 +26,19 @@ export function problemsIn(entries: LogEntry[]): Problems {
   };
 }
 
-export function problemList(session: Session, { failed, noted }: Problems, findings: Finding[] | null): unknown {
+export function problemList(session: Session, { failed, noted }: Problems, check: Check | null): unknown {
   const { isWhole } = session.log;
-  if (failed.length + noted.length === 0 && !findings?.length && isWhole) {
-    if (!findings) return nothing;
-    return html`<p class="empty">No errors in what has run, and the check of the pipeline finds nothing.</p>`;
-  }
+  const { findings = [], verdict } = check ?? {};
+  // A failure is listed as its findings, and a pass would be no news beside an error or a warning.
+  const isClean = isWhole && failed.length + findings.length === 0;
+  const isTelling = verdict?.status === "not shown" || (verdict?.status === "pass" && isClean);
+  const edited = session.needs?.script === session.script ? "" : " The script has been edited since it last ran whole.";
+  const passed = `What has run so far has no errors, and the check of the pipeline finds nothing.${edited}`;
   return [
     isWhole ? nothing : html`<div class="padded">${callout("plain", NOT_WHOLE)}</div>`,
     statementList(session, "Errors", failed),
-    findingList(session, findings ?? []),
+    findingList(session, findings),
+    isTelling ? html`<div class="padded">${verdictCallout(verdict, passed)}</div>` : nothing,
     statementList(session, "Notices", noted),
   ];
 }

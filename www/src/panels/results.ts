@@ -4,7 +4,7 @@ import { css, html, nothing, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { repeat } from "lit/directives/repeat.js";
 import { Check, CircleAlert, Info } from "lucide";
-import type { Finding } from "lagline/worker";
+import type { Check as Checked } from "lagline/worker";
 import { rangeIn, type Alert, type LogEntry } from "../session/log.ts";
 import { define } from "../widgets/component.ts";
 import { Latest } from "../widgets/latest.ts";
@@ -15,6 +15,8 @@ import { problemList, problemsIn } from "./problems.ts";
 
 const TABS = ["Results", "Problems", "Alerts"] as const;
 type Tab = (typeof TABS)[number];
+
+const TAB_BAR_PIXELS = 44;
 
 export class Results extends Panel {
   static override styles = [
@@ -48,7 +50,7 @@ export class Results extends Panel {
     `,
   ];
 
-  readonly #findings = new Latest<Finding[]>(this);
+  readonly #check = new Latest<Checked>(this);
   #tab: Tab = "Results";
   #latest: LogEntry[] = [];
   #expanded: LogEntry | undefined;
@@ -56,7 +58,7 @@ export class Results extends Panel {
 
   protected override willUpdate(): void {
     const { session } = this;
-    if (session.ready) this.#findings.ask(session.simulator, session.slowRevision, () => session.simulator.check());
+    if (session.ready) this.#check.ask(session.simulator, session.slowRevision, () => session.simulator.verdict());
     const { latest } = session.log;
     if (latest === this.#latest) return;
     this.#latest = latest;
@@ -69,6 +71,8 @@ export class Results extends Panel {
   }
 
   protected override updated(): void {
+    const last = this.#tab === "Problems" && this.find("#panel > :last-child");
+    if (last) this.style.setProperty("--wanted", `${last.offsetTop + last.offsetHeight + TAB_BAR_PIXELS}px`);
     if (this.#expanded === this.#scrolledTo) return;
     this.#scrolledTo = this.#expanded;
     const [list, item] = [this.find("#panel"), this.find('li:has([aria-expanded="true"])')];
@@ -93,7 +97,7 @@ export class Results extends Panel {
     const { session } = this;
     const { entries, alerts } = session.log;
     const problems = problemsIn(entries);
-    const findings = this.#findings.value ?? [];
+    const findings = this.#check.value?.findings ?? [];
     const isBad = problems.failed.length > 0 || findings[0]?.severity === "error";
     const total = problems.failed.length + problems.noted.length + findings.length;
     const counts = {
@@ -112,8 +116,8 @@ export class Results extends Panel {
       <div id="panel" class="scroll" role="tabpanel" aria-label=${this.#tab} tabindex="0">
         ${
           this.#tab === "Problems"
-            ? guard([entries, session.script, this.#findings.value], () =>
-                problemList(session, problems, this.#findings.value),
+            ? guard([entries, session.script, this.#check.value], () =>
+                problemList(session, problems, this.#check.value),
               )
             : guard([this.#tab, entries, alerts, this.#expanded], () =>
                 this.#tab === "Alerts" ? this.#alerts(alerts) : this.#entries(entries),

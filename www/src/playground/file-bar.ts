@@ -60,7 +60,7 @@ export class FileBar extends Component {
     const losses = [
       isOwn ? "the script" : parts.script !== current.lesson?.script && "your changes to the script",
       files.length > 0 && `the data in ${files.join(", ")}`,
-      parts.secondVersion !== null && "your second version in What if",
+      (parts.secondVersion ?? parts.matching) !== null && "what you wrote in What if",
       (head.stamps.simulation !== undefined || session.acts > 0) && "the simulation",
     ].filter((loss) => loss !== false);
     const question = isOwn ? `Delete “${head.title}” from this browser?` : "Reset this lesson?";

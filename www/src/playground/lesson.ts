@@ -27,6 +27,8 @@ interface Settings {
   /** How much time the timeline shows. */
   window?: number;
   paused?: boolean;
+  /** What Compare pairs at first. */
+  pair?: string;
   assumptions: Record<string, number>;
 }
 
@@ -72,6 +74,7 @@ function applySetting(settings: Settings, line: string, path: string): void {
   else if (name === "@advance") settings.advance = millis();
   else if (name === "@window") settings.window = millis();
   else if (name === "@paused") settings.paused = true;
+  else if (name === "@pair") settings.pair = `${first} = ${second}`;
   else if (name === "@assume") settings.assumptions[first] = checked(parseFloat(second));
-  else throw new Error(`${path}: "${line}" is not @select, @speed, @advance, @window, @paused or @assume`);
+  else throw new Error(`${path}: "${line}" is not @select, @speed, @advance, @window, @paused, @pair or @assume`);
 }

@@ -88,10 +88,15 @@ export class NeedsPanel extends Panel {
     this.requestUpdate();
   }
 
-  #forget(table: string): void {
+  async #forget(table: string, file: DataFile): Promise<void> {
     const { session } = this;
     session.setTables(Object.fromEntries(Object.entries(session.tables).filter(([name]) => name !== table)));
-    void session.restart();
+    await session.restart();
+    const undo = (): Promise<void> => {
+      session.setTables({ ...session.tables, [table]: file });
+      return session.restart();
+    };
+    session.notify({ text: `${file.name} was removed.`, offer: { label: "Undo", accept: undo } });
   }
 
   protected override render(): TemplateResult {
@@ -166,7 +171,7 @@ export class NeedsPanel extends Panel {
         ([table, file]) =>
           html`<li class="row">
             ${icon(FileSpreadsheet)} ${this.#fate(table, file)}
-            ${iconButton(X, `Remove ${file.name}`, () => this.#forget(table))}
+            ${iconButton(X, `Remove ${file.name}`, () => this.#forget(table, file))}
           </li>`,
       )}
     </ul>`;

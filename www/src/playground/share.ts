@@ -45,8 +45,14 @@ export class Share extends Panel {
 
   readonly #link = new Latest<string>(this);
   readonly #snippets = new Latest<Snippets>(this);
+  readonly #closed = new AbortController();
   #copied = "";
   #problem: string | null = null;
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    this.#closed.abort();
+  }
 
   protected override willUpdate(): void {
     const { session, workspace } = this;
@@ -54,7 +60,7 @@ export class Share extends Panel {
       new URL(location.pathname + (await encodeLink(await workspace.work())), location.href).href;
     // Another tab may edit the script meanwhile.
     this.#link.ask(session.script, session.revision, link);
-    this.#snippets.ask(session.script, session.ready, () => snippetsOf(session));
+    this.#snippets.ask(session.script, session.ready, () => snippetsOf(session, this.#closed.signal));
   }
 
   get #name(): string {

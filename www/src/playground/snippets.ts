@@ -18,11 +18,14 @@ function escape(text: string): string {
   return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;");
 }
 
-export async function snippetsOf(session: Session): Promise<Snippets> {
+export async function snippetsOf(session: Session, signal: AbortSignal): Promise<Snippets> {
   const { script, player, headStart, tables } = session;
   const conditions = await session.conditions();
   const { seed = DEFAULTS.seed, start = DEFAULTS.start, assumptions = {} } = conditions;
-  const [{ failure, lacking }, hosting] = await Promise.all([rehearse(script, conditions), hostingWarning()]);
+  const [{ failure, lacking }, hosting] = await Promise.all([
+    rehearse(script, { ...conditions, signal }),
+    hostingWarning(),
+  ]);
   const figures = Object.entries(assumptions).map(([name, value]) => `${name}=${value}`);
   const settings = new URLSearchParams({ speed: player.speed === Infinity ? "max" : String(player.speed) });
   if (seed !== DEFAULTS.seed) settings.set("seed", String(seed));
@@ -55,7 +58,7 @@ async function rehearse(script: string, conditions: WorkerOptions): Promise<{ fa
     const { variables } = await simulator.needs(script);
     const lacking = variables.find(({ value, isRequired }) => isRequired && value === null)?.name;
     if (lacking) return { lacking };
-    const results = await simulator.load(script, { onError: "continue", maxRows: 0 });
+    const results = await simulator.load(script, { onError: "continue", maxRows: 0, signal: conditions.signal });
     const error = results.find((result) => result.error)?.error;
     return error ? { failure: `Line ${error.span.line}: ${error.message}` } : {};
   } catch (error) {

@@ -3,9 +3,11 @@
 import { css, html, type TemplateResult } from "lit";
 import { Panel } from "../panels/panel.ts";
 import "../panels/whatif/compare.ts";
+import type { Matching } from "../panels/whatif/matching.ts";
 import "../panels/whatif/sweep.ts";
 import { define } from "../widgets/component.ts";
 import { tabs } from "../widgets/parts.ts";
+import { findLesson } from "./lessons.ts";
 import type { Draft } from "./storage/draft.ts";
 
 const TABS = ["Compare", "Sweep"] as const;
@@ -44,6 +46,8 @@ export class WhatIf extends Panel {
           ?hidden=${this.#tab !== "Compare"}
           .session=${session}
           .edited=${this.draft.parts.secondVersion}
+          .matching=${this.draft.parts.matching ?? { pair: findLesson(this.draft.head.lesson)?.settings.pair ?? "", ignore: "" }}
+          @match=${({ detail }: CustomEvent<Matching>) => this.draft.set("matching", detail, true)}
           @edit=${({ detail }: CustomEvent<string | null>) => this.#edit(detail)}
         ></lagline-compare>
         <lagline-sweep

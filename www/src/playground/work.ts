@@ -23,14 +23,17 @@ export interface Work extends View {
   shown?: Pick<Snapshot, "moment" | "setup" | "log">;
   /** Data files, by table. */
   tables?: Record<string, DataFile>;
+  /** Compare's second version, and what it pairs and ignores. */
   secondVersion?: string;
+  pair?: string;
+  ignore?: string;
   /** The id of the lesson that it came from. */
   lesson?: string;
   /** How far the clock moves after the script has run, in milliseconds. */
   headStart?: number;
 }
 
-const TEXTS = ["title", "simulation", "secondVersion", "lesson", "selected", "speed"] as const;
+const TEXTS = ["title", "simulation", "secondVersion", "pair", "ignore", "lesson", "selected", "speed"] as const;
 const NUMBERS = ["span", "headStart"] as const;
 const SHARED_ROWS = 100;
 
@@ -77,12 +80,13 @@ export function headOf({ lesson, headStart }: Work): Pick<Head, "lesson" | "head
 }
 
 export function partsOf(work: Work): Parts {
-  const { script, tables = {}, secondVersion = null, simulation, shown, selected, speed, span } = work;
+  const { script, tables = {}, secondVersion = null, pair, ignore, simulation, shown, selected, speed, span } = work;
   const { moment, setup, log } = shown ?? {};
   return {
     script,
     tables,
     secondVersion,
+    matching: pair === undefined && ignore === undefined ? null : { pair: pair ?? "", ignore: ignore ?? "" },
     simulation: simulation ? { save: simulation, moment, setup, log } : null,
     view: { selected, speed, span },
   };

@@ -115,7 +115,13 @@ export class Workspace {
   async work(): Promise<Work> {
     const { head, parts } = this.current?.draft ?? {};
     const secondVersion = parts?.secondVersion ?? undefined;
-    return { ...(await workOf(this.session)), title: head?.title, lesson: head?.lesson, secondVersion };
+    return {
+      ...(await workOf(this.session)),
+      title: head?.title,
+      lesson: head?.lesson,
+      secondVersion,
+      ...parts?.matching,
+    };
   }
 
   async #addressed(): Promise<Draft> {

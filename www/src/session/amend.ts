@@ -8,6 +8,7 @@ const SUBJECT = /\b(?:table|task|stream|view|warehouse)\s+(?:if\s+(?:not\s+)?exi
 
 /** Adds the statements to the script under a comment, runs them, and offers to take them out again. */
 export async function amend(session: Session, heading: string, sql: string): Promise<void> {
+  if (!session.ready) return session.complain("The engine is not running. Choose Restart and run all first.");
   const before = session.script;
   const sections = sectionsOf(before);
   const statementsOf = async (text: string): Promise<string[]> =>

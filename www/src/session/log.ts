@@ -1,7 +1,7 @@
 // What statements answered, and what the pipeline raised by itself.
 
 import type { ActivityEvent, TextResult, TextSpan } from "lagline/worker";
-import { startOf, writtenAt, type Range, type Written } from "./places.ts";
+import { resembles, startOf, writtenAt, type Range, type Written } from "./places.ts";
 
 /** Where in the editor's script the text that ran began. */
 export interface Source {
@@ -15,7 +15,7 @@ export interface LogEntry {
   time: number;
   /** Null for SQL from anywhere but the editor. */
   written: Written | null;
-  /** Set once it has been run again, or edited and followed by another run. What it said is then no problem. */
+  /** Set once it has been run again, as it was or as edited. What it said is then no problem. */
   isOutdated?: boolean;
 }
 
@@ -66,8 +66,11 @@ export class Log {
     };
     const added = worthKeeping(results, (result) => result).map(entryOf);
     const again = new Set(added.map(identityOf));
-    const isOutdated = (entry: LogEntry): boolean =>
-      again.has(identityOf(entry)) || (source !== null && entry.written !== null && !rangeIn(source.script, entry));
+    const isMended = (entry: LogEntry): boolean =>
+      source !== null &&
+      added.some(({ written }) => written && entry.written && resembles(written.text, entry.written.text)) &&
+      !rangeIn(source.script, entry);
+    const isOutdated = (entry: LogEntry): boolean => again.has(identityOf(entry)) || isMended(entry);
     const earlier = this.entries.map((entry) => (isOutdated(entry) ? { ...entry, isOutdated: true } : entry));
     this.entries = worthKeeping([...earlier, ...added], ({ result }) => result);
     this.latest = added.filter((entry) => this.entries.includes(entry));

@@ -27,6 +27,21 @@ export function startOf(script: string, written: Written): number | undefined {
   return starts[written.nth] ?? starts.at(-1);
 }
 
+/** How many characters two texts share at their start, and how many more at their end. */
+export function sharedEnds(one: string, other: string): { before: number; after: number } {
+  const shortest = Math.min(one.length, other.length);
+  let [before, after] = [0, 0];
+  while (after < shortest && one.at(-1 - after) === other.at(-1 - after)) after++;
+  while (before + after < shortest && one[before] === other[before]) before++;
+  return { before, after };
+}
+
+/** Whether one statement may be the other after an edit. */
+export function resembles(one: string, other: string): boolean {
+  const { before, after } = sharedEnds(one, other);
+  return 2 * (before + after) >= Math.min(one.length, other.length);
+}
+
 export function lineAt(script: string, offset: number): number {
   return script.slice(0, offset).split("\n").length;
 }

@@ -17,10 +17,11 @@ import type {
 } from "lagline/worker";
 import { Calendar, DAY, MINUTE, messageOf } from "../format.ts";
 import type { Bug } from "./bug-report.ts";
+import { History } from "./history.ts";
 import { Jobs } from "./jobs.ts";
 import { Log, type Source } from "./log.ts";
 import { Player } from "./player.ts";
-import { guessSetup, setupOf, withFewRows, type Setup, type Snapshot } from "./snapshot.ts";
+import type { Snapshot } from "./snapshot.ts";
 import { boundedSpan } from "./spans.ts";
 import { statementAt } from "./statements.ts";
 import { stepsToRefresh } from "./waiting.ts";
@@ -53,7 +54,7 @@ interface Events {
 const NO_GRAPH: Graph = { now: 0, timeZone: "UTC", nextEvent: null, credits: 0, nodes: [], edges: [] };
 /** The real time that one frame may spend in the engine. */
 const FRAME_LIMIT = 40;
-const SAVED_ROWS = 1000;
+const NO_LOG = new Log();
 const SLOW_REVISION_MILLIS = 1000;
 
 export class Session {
@@ -65,7 +66,6 @@ export class Session {
     () => this.#emit("change", null),
     (error) => this.#fail(error),
   );
-  log = new Log();
   graph = NO_GRAPH;
   calendar = new Calendar(NO_GRAPH.timeZone);
   /** Counts changes to the simulation. What was fetched at one revision holds until the next. */
@@ -86,19 +86,15 @@ export class Session {
   /** Set if the problem is worth reporting to us. */
   bug: Bug | null = null;
   notice: Notice | null = null;
-  /** What a rewind had left behind when the simulation went another way. */
-  abandoned: Snapshot | undefined;
 
   readonly #events = new EventTarget();
   #simulator: WorkerSimulator | null = null;
+  #history: History | null = null;
   #beginning: Beginning = {};
   /** The SQL that is running, or whose run threw. */
   #running: string | null = null;
   /** False from the start of an opening until it has run to its end, or the reader has gone on from where it stopped. */
   #isWhole = false;
-  #setup: Setup = { earliest: 0, end: 0 };
-  /** What a rewind left behind, until something else happens in its place. */
-  #future: { snapshot: Snapshot; log: Log } | null = null;
 
   constructor(private readonly engine: Pick<WorkerOptions, "wasm" | "worker"> = {}) {}
 
@@ -110,6 +106,15 @@ export class Session {
   get simulator(): WorkerSimulator {
     if (!this.#simulator) throw new Error("The engine is not running. Reload the page to try again.");
     return this.#simulator;
+  }
+
+  get log(): Log {
+    return this.#history?.log ?? NO_LOG;
+  }
+
+  /** The run that `bringBack` would switch to. */
+  get abandoned(): Snapshot | undefined {
+    return this.#history?.abandoned;
   }
 
   get start(): number {
@@ -128,12 +133,12 @@ export class Session {
 
   /** The earliest moment that `seek` can reach. */
   get earliest(): number {
-    return Math.min(this.#setup.earliest, this.graph.now);
+    return Math.min(this.#history?.earliest ?? 0, this.graph.now);
   }
 
   /** The latest moment that `seek` can reach. */
   get horizon(): number {
-    return this.#future?.snapshot.end ?? this.graph.now;
+    return this.#history?.end ?? this.graph.now;
   }
 
   get selected(): GraphNode | undefined {
@@ -150,35 +155,16 @@ export class Session {
   }
 
   /** Starts a new simulation, and says whether it did. */
-  async open(script: string, beginning: Beginning = {}): Promise<boolean> {
-    const { restore } = beginning;
-    this.jobs.cancel();
+  open(script: string, beginning: Beginning = {}): Promise<boolean> {
     this.script = script;
-    this.problem = this.bug = this.needs = this.notice = null;
-    if (!this.ready) this.#beginning = beginning;
-    const opened = await this.jobs.run(restore ? "Replaying the simulation" : "Running the script", async (run) => {
-      const { seed, start, assumptions } = beginning;
-      await this.#replace({ ...(restore ? { restore: restore.save } : { seed, start, assumptions }), ...run });
-      this.#beginning = beginning;
-      this.#isWhole = false;
-      this.#future = null;
-      this.abandoned = restore?.abandoned;
-      await (restore ? this.#resume(restore, run) : this.#begin(script, run));
-      this.#isWhole = !run.signal.aborted;
-      return true;
-    });
-    return opened ?? false;
+    this.#beginning = beginning;
+    return this.#open(beginning.restore !== undefined, async () => [beginning, beginning.restore?.abandoned]);
   }
 
   /** What `open` takes to come back to this very state. Null if there is nothing worth coming back to. */
   async snapshot(): Promise<Snapshot | null> {
-    const { restore } = this.#beginning;
-    if (restore && !this.#isWhole) return restore;
-    return this.jobs.between(async () => {
-      if (!this.#isWhole) return null;
-      const rewound = this.#future && { ...this.#future.snapshot, moment: this.graph.now };
-      return { ...(rewound ?? (await this.#present())), abandoned: this.abandoned };
-    });
+    // There is no need to wait for a replay.
+    return this.#isWhole || !this.#beginning.restore ? this.jobs.between(() => this.#snapshot()) : this.#snapshot();
   }
 
   /** What another simulator needs in order to run a script as this one would. */
@@ -192,9 +178,12 @@ export class Session {
 
   /** Starts afresh from the script as it stands, under the same assumptions and with the same head start. */
   async restart(): Promise<void> {
-    this.jobs.cancel();
-    const { seed, start, assumptions } = await this.conditions();
-    const opened = await this.open(this.script, { ...this.#beginning, seed, start, assumptions, restore: undefined });
+    const opened = await this.#open(false, async () => {
+      const { seed, start, assumptions } = await this.conditions();
+      const last = await this.#snapshot().catch(() => null);
+      const kept = last?.isWorkedOn ? { ...last, abandoned: undefined } : this.abandoned;
+      return [{ ...this.#beginning, seed, start, assumptions, restore: undefined }, kept];
+    });
     if (!opened) return;
     // The script may be new, with other names and far longer lags than the view was set for.
     if (!this.selected) this.selectLast();
@@ -206,10 +195,13 @@ export class Session {
   /** Exchanges the simulation for the one that was abandoned. */
   async bringBack(): Promise<void> {
     this.player.pause();
-    const [wanted, present] = [this.abandoned, await this.snapshot()];
-    if (!wanted || !present) return;
-    const restore = { ...wanted, abandoned: { ...present, abandoned: undefined } };
-    if (await this.open(this.script, { ...this.#beginning, restore })) this.#acted();
+    const restore = this.abandoned;
+    if (!restore) return;
+    const opened = await this.#open(true, async () => {
+      const present = await this.#snapshot();
+      return [{ ...this.#beginning, restore }, present ? { ...present, abandoned: undefined } : undefined];
+    });
+    if (opened) this.#acted();
   }
 
   /** Continues the simulation with some SQL. */
@@ -268,8 +260,8 @@ export class Session {
   async seek(time: number): Promise<void> {
     this.player.pause();
     await this.jobs.run("Rewinding", async ({ onProgress }) => {
-      this.#future ??= { snapshot: await this.#present(), log: this.log };
-      await this.#goTo(time, { onProgress });
+      await this.#history?.seek(time, { onProgress });
+      this.#show(await this.simulator.frame());
       this.#emit("action", null);
     });
   }
@@ -332,72 +324,43 @@ export class Session {
     this.player.pause();
   }
 
-  /** The simulator that is running stays until the new one is ready. */
-  async #replace(options: WorkerOptions): Promise<void> {
-    const simulator = await createWorkerSimulator({ ...this.engine, ...options });
-    if (options.signal?.aborted) {
-      simulator.close();
-      throw options.signal.reason;
-    }
-    this.#simulator?.close();
-    this.#simulator = simulator;
-    this.problem = simulator.restoreNotice ?? this.problem;
+  /** `prepare` gives the beginning, and the run to keep aside. The simulator that is running stays until the new one is ready. */
+  async #open(isReplay: boolean, prepare: () => Promise<[Beginning, Snapshot | undefined]>): Promise<boolean> {
+    const { script } = this;
+    this.jobs.cancel();
+    this.problem = this.bug = this.needs = this.notice = null;
+    const opened = await this.jobs.run(isReplay ? "Replaying the simulation" : "Running the script", async (run) => {
+      const [beginning, abandoned] = await prepare();
+      const { seed, start, assumptions, restore, setup, advance } = beginning;
+      const options = restore ? { restore: restore.save } : { seed, start, assumptions };
+      const simulator = await createWorkerSimulator({ ...this.engine, ...options, ...run });
+      if (run.signal.aborted) {
+        simulator.close();
+        return false;
+      }
+      this.#simulator?.close();
+      const history = new History(simulator, abandoned);
+      [this.#simulator, this.#history, this.#beginning, this.#isWhole] = [simulator, history, beginning, false];
+      this.problem = simulator.restoreNotice ?? this.problem;
+      if (restore) {
+        await history.restore(restore, { onProgress: run.onProgress });
+        this.needs = { ...(await simulator.needs(script)), script };
+      } else {
+        this.#show(await simulator.frame());
+        if (setup) await simulator.execute(setup, run);
+        await this.#load(script, run);
+        history.endSetup(script);
+        if (advance) await this.#pass(advance, run);
+      }
+      this.#show(await simulator.frame());
+      this.#isWhole = !run.signal.aborted;
+      return true;
+    });
+    return opened ?? false;
   }
 
-  async #begin(script: string, run: RunOptions): Promise<void> {
-    const { setup, advance } = this.#beginning;
-    this.log = new Log();
-    this.#setup = { earliest: this.start, end: this.start };
-    this.#show(await this.simulator.frame());
-    if (setup) await this.simulator.execute(setup, run);
-    await this.#load(script, run);
-    this.#setup = setupOf(script, this.start, this.simulator.now.getTime());
-    if (advance) await this.#pass(advance, run);
-    this.#show(await this.simulator.frame());
-  }
-
-  async #resume(snapshot: Snapshot, { onProgress }: RunOptions): Promise<void> {
-    const { simulator, script } = this;
-    const { save, setup, log, moment } = snapshot;
-    const end = simulator.now.getTime();
-    // If the replay came out differently, its statements may have too.
-    this.log = log && !simulator.restoreNotice ? Log.from(log) : new Log(false);
-    this.#setup = setup ?? guessSetup(save, simulator);
-    this.needs = { ...(await simulator.needs(script)), script };
-    if (moment === undefined || moment >= end) return this.#show(await simulator.frame());
-    const whole = { save, end, setup: this.#setup, log: this.log.saved };
-    this.#future = { snapshot: whole, log: this.log };
-    await this.#goTo(moment, { onProgress });
-  }
-
-  async #present(): Promise<Snapshot> {
-    const save = await this.simulator.save();
-    const log = withFewRows(this.log.saved, SAVED_ROWS);
-    return { save, end: this.simulator.now.getTime(), setup: this.#setup, log };
-  }
-
-  /** Moves along what has already happened. */
-  async #goTo(time: number, run: Pick<RunOptions, "onProgress"> = {}): Promise<void> {
-    await this.simulator.rewind(Math.max(time, this.#setup.earliest), run);
-    this.log = this.#future?.log.until(this.simulator.now.getTime()) ?? this.log;
-    this.#show(await this.simulator.frame());
-  }
-
-  /** Something new happens at the moment shown, in place of whatever a rewind left behind. */
-  #diverge(): void {
-    const { now } = this.graph;
-    if (now < this.horizon) this.abandoned = this.#future?.snapshot;
-    this.#future = null;
-    this.#isWhole = true;
-    this.#setup = { earliest: this.earliest, end: Math.min(this.#setup.end, now) };
-  }
-
-  /** After a rewind into the run of the script, time passes as it did then, so that the rest of the script is not lost. */
-  async #finishSetup(millis: number): Promise<number> {
-    const { now } = this.graph;
-    const step = this.#future ? Math.max(0, Math.min(millis, this.#setup.end - now)) : 0;
-    if (step > 0) await this.#goTo(now + step);
-    return millis - step;
+  async #snapshot(): Promise<Snapshot | null> {
+    return (this.#isWhole ? await this.#history?.snapshot() : this.#beginning.restore) ?? null;
   }
 
   /** Nothing runs while a variable lacks its value. */
@@ -415,24 +378,24 @@ export class Session {
     const fault = results.find(({ error }) => error?.kind === "internal")?.error;
     if (fault) this.#fail(new SqlError(fault));
     this.#running = null;
-    // The log of a rewound simulation is a copy, so this leaves the future's alone.
-    this.log.add(results, this.simulator.now.getTime(), source);
+    this.#history?.log.add(results, this.simulator.now.getTime(), source);
     return results;
   }
 
   async #pass(duration: Duration, run: RunOptions): Promise<void> {
-    const millis = await this.#finishSetup(await this.simulator.toMillis(duration));
+    const wanted = await this.simulator.toMillis(duration);
+    const millis = (await this.#history?.finishSetup(wanted)) ?? 0;
     if (millis === 0) return;
     // An advance reports only its own activity, so what came before it is collected first.
     this.#show(await this.simulator.frame());
-    if (this.#future) this.#diverge();
+    this.#history?.diverge(this.graph.now);
     this.#hear(await this.simulator.advance(millis, run));
   }
 
   #command<Result>(label: string, work: (run: Required<RunOptions>) => Promise<Result>): Promise<Result | null> {
     return this.#act(label, async (run) => {
       const result = await work(run);
-      this.#diverge();
+      this.#history?.diverge(this.graph.now);
       return result;
     });
   }
@@ -440,11 +403,17 @@ export class Session {
   #act<Result>(label: string, work: (run: Required<RunOptions>) => Promise<Result>): Promise<Result | null> {
     return this.jobs.run(label, async (run) => {
       const result = await work(run);
-      this.#isWhole = true;
+      this.#goOn(true);
       this.#show(await this.simulator.frame());
       this.#acted();
       return result;
     });
+  }
+
+  /** The run has gone on, and is worth saving even if its opening was cut short. */
+  #goOn(isByReader: boolean): void {
+    this.#isWhole = true;
+    if (isByReader && this.#history) this.#history.isWorkedOn = true;
   }
 
   #acted(): void {
@@ -458,11 +427,12 @@ export class Session {
     try {
       // In turn with the jobs, so that none finds the simulation half moved.
       await this.jobs.between(async () => {
-        const advance = await this.#finishSetup(millis);
-        if (advance === 0) return;
-        this.#diverge();
+        const advance = (await this.#history?.finishSetup(millis)) ?? 0;
+        if (advance > 0) this.#history?.diverge(simulator.now.getTime());
         const frame = await simulator.frame({ advance, timeLimit: FRAME_LIMIT });
-        if (!this.player.isAutoplay) this.acts += 1;
+        const isByReader = advance > 0 && !this.player.isAutoplay;
+        if (isByReader) this.acts += 1;
+        this.#goOn(isByReader);
         this.#show(frame);
       });
     } catch (error) {
@@ -479,7 +449,7 @@ export class Session {
   }
 
   #hear(activity: Activity): void {
-    this.log.notice(activity.events);
+    this.#history?.log.notice(activity.events);
     this.#emit("activity", activity);
   }
 

@@ -20,7 +20,9 @@ export interface Snapshot {
   moment?: number;
   setup?: Setup;
   log?: SavedLog;
-  /** What was left behind when the simulation last went another way. */
+  /** False if the script and the clock made all of it by themselves. */
+  isWorkedOn?: boolean;
+  /** The run that this one took the place of. */
   abandoned?: Snapshot;
 }
 

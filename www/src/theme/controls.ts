@@ -276,6 +276,17 @@ export const controls = css`
     white-space: pre-line;
   }
 
+  .verdict .callout > div {
+    gap: var(--space-2);
+    white-space: normal;
+  }
+  .verdict .button {
+    height: auto;
+    min-height: var(--control);
+    max-width: 100%;
+    white-space: normal;
+  }
+
   [role="tablist"] {
     display: flex;
     align-self: stretch;

@@ -15,7 +15,7 @@ import {
   type KeyBinding,
 } from "@codemirror/view";
 import type { CatalogEntry } from "lagline/worker";
-import type { Range } from "../../session/places.ts";
+import { sharedEnds, type Range } from "../../session/places.ts";
 import { highlighting, language } from "./dialect.ts";
 
 export interface Commands {
@@ -123,10 +123,7 @@ export class CodeEditor {
   show(text: string): void {
     const old = this.#text;
     if (text === old) return;
-    const shortest = Math.min(text.length, old.length);
-    let [before, after] = [0, 0];
-    while (after < shortest && text.at(-1 - after) === old.at(-1 - after)) after++;
-    while (before + after < shortest && text[before] === old[before]) before++;
+    const { before, after } = sharedEnds(text, old);
     this.#view.dispatch({
       changes: { from: before, to: old.length - after, insert: text.slice(before, text.length - after) },
       annotations: isolateHistory.of("full"),

@@ -3,7 +3,7 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { X } from "lucide";
-import type { GraphNode, NodeDetails, NodeKind, RefreshDetails } from "lagline/worker";
+import type { GraphNode, NodeDetails, NodeKind, RefreshDetails, Report } from "lagline/worker";
 import { messageOf } from "../../format.ts";
 import type { Session } from "../../session/session.ts";
 import { KINDS, MODES, statusOf } from "../../theme/vocabulary.ts";
@@ -11,6 +11,7 @@ import { define } from "../../widgets/component.ts";
 import type { Row } from "../../widgets/grid.ts";
 import { Latest } from "../../widgets/latest.ts";
 import { badge, errorCallout, icon, iconButton, tabs } from "../../widgets/parts.ts";
+import { feedLosses } from "../feed-losses.ts";
 import { Panel } from "../panel.ts";
 import { actionsFor, commandText, editForm, perform, type Command, type Form, type Refusal } from "./actions.ts";
 import "./form.ts";
@@ -94,12 +95,13 @@ export class Inspector extends Panel {
 
   readonly #details = new Latest<NodeDetails>(this);
   readonly #refresh = new Latest<RefreshDetails>(this);
+  readonly #report = new Latest<Report>(this);
   readonly #tell: Teller = (time) => this.session.calendar.moment(time, this.session.graph.now);
   #wantedTab: Tab = "Rows";
   #selection: Session["selection"] = null;
   #form: Form | null = null;
   #release: (() => void) | null = null;
-  #ran: { text: string; refusal: Refusal | null } | null = null;
+  #ran: { text: string; refusal: Refusal | null; simulator: unknown; time: number } | null = null;
 
   #tabOf({ kind }: GraphNode): Tab {
     return TABS[kind].includes(this.#wantedTab) ? this.#wantedTab : TABS[kind][0];
@@ -112,8 +114,16 @@ export class Inspector extends Panel {
       this.#selection = session.selection;
       if (this.#selection?.refresh !== undefined && this.#wantedTab !== "Plan") this.#wantedTab = "Changes";
     }
+    // After a restart or a rewind, the last action has not happened.
+    if (
+      this.#ran &&
+      (!session.ready || this.#ran.simulator !== session.simulator || session.graph.now < this.#ran.time)
+    )
+      this.#ran = null;
     const node = session.selected;
     if (node) this.#details.ask(node.id, session.revision, () => session.simulator.inspect(node.id));
+    if (node?.kind === "feed")
+      this.#report.ask(session.simulator, session.slowRevision, () => session.simulator.report());
   }
 
   /** The clock waits while a form is open, or the row in it might be gone by the time that it is sent. */
@@ -125,8 +135,9 @@ export class Inspector extends Panel {
   }
 
   readonly #perform = async (command: Command): Promise<Refusal | null> => {
+    const { simulator } = this.session;
     const refusal = await perform(this.session, command);
-    this.#ran = { text: commandText(command), refusal };
+    this.#ran = { text: commandText(command), refusal, simulator, time: this.session.graph.now };
     this.requestUpdate();
     return refusal;
   };
@@ -151,6 +162,7 @@ export class Inspector extends Panel {
       <div class="summary stack">
         <p class="small muted clip">${factsOf(node).join(" · ")}</p>
         ${freshness(node, this.session.graph.now, this.#tell)}
+        ${feedLosses(this.session, this.#report.value?.feeds.filter(({ name }) => node.kind === "feed" && name === node.name) ?? [])}
       </div>
       <div class="bar tabs">${tabs(TABS[node.kind], tab, choose)}</div>
       <div id="panel" class="scroll" role="tabpanel" aria-label=${tab} tabindex=${tab === "Rows" ? nothing : 0}>

@@ -178,7 +178,8 @@ export class Scrubber extends Panel {
           @pointerdown=${(event: PointerEvent) => this.#press(event)}
           @pointermove=${(event: PointerEvent) => this.#takeTouch(event)}
           @pointerup=${(event: PointerEvent) => this.#takeTouch(event)}
-          @keydown=${() => (this.#touch = null)}
+          @touchend=${() => (this.#touch = null)}
+          @touchcancel=${() => (this.#touch = null)}
           @input=${(event: Event) => this.#slide(event)}
         />
         ${place}
@@ -187,7 +188,7 @@ export class Scrubber extends Panel {
         abandoned?.end === undefined
           ? nothing
           : html`<p class="abandoned muted">
-              Another course of this simulation ran until ${calendar.moment(abandoned.end, graph.now)}.
+              An earlier run, which reached ${calendar.moment(abandoned.end, graph.now)}, is kept.
               <button class="link" @click=${() => session.bringBack()}>Switch to it</button>
             </p>`
       }`;

@@ -2,18 +2,21 @@
 
 import { css, html, nothing, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
-import { compare, type Comparison, type TableAgreement, type VersionOutcome, type WhatIfOptions } from "lagline/worker";
-import { count, credits, duration, elapsed, plural } from "../../format.ts";
+import { compare, type Comparison, type Verdict, type VersionOutcome, type WhatIfOptions } from "lagline/worker";
+import { count, credits, duration, elapsed } from "../../format.ts";
+import { versionsOf } from "../../session/versions.ts";
 import { define, valueOf } from "../../widgets/component.ts";
 import { callout, figureTable } from "../../widgets/parts.ts";
-import { Experiment } from "./experiment.ts";
-import { versionsOf } from "./versions.ts";
+import { verdictCallout } from "../verdict.ts";
+import { difference } from "./differences.ts";
+import { Experiment, type PipelineOf, type Skipped } from "./experiment.ts";
+import { adding, optionsOf, type Matching } from "./matching.ts";
 
 const MEASURES = { median: "median", p95: "95th percentile", worst: "worst" } as const;
 
-/** Fires `edit` with the text of the second version, or with null to go back to the script's own. */
+/** Fires `edit` with the text of the second version, or with null to go back to the script's own, and `match` with what to pair and ignore. */
 export class ComparePanel extends Experiment<Comparison> {
-  static override properties = { edited: { attribute: false } };
+  static override properties = { edited: { attribute: false }, matching: { attribute: false } };
   static override styles = [
     Experiment.styles,
     css`
@@ -26,6 +29,12 @@ export class ComparePanel extends Experiment<Comparison> {
         font: var(--text-1) / 1.5 var(--mono);
         white-space: pre;
       }
+      .versions .field:not(textarea) {
+        flex: 1;
+      }
+      .caption {
+        width: 40px;
+      }
       textarea[readonly] {
         background: var(--canvas);
       }
@@ -34,22 +43,28 @@ export class ComparePanel extends Experiment<Comparison> {
 
   /** The second version, if the reader has written one. */
   declare edited: string | null;
-  #scrolledFor: Comparison | null | undefined;
+  declare matching: Matching;
+  protected readonly verb = "Run both";
 
   get #versions(): [string, string] {
     const [first, second] = versionsOf(this.session.script);
     return [first, this.edited ?? second];
   }
 
-  protected override ask(options: WhatIfOptions): Promise<Comparison> {
-    const [first, second] = this.#versions;
-    return compare(this.pipeline(first), this.pipeline(second), options);
+  protected get question(): unknown[] {
+    return [...this.#versions, this.matching.pair, this.matching.ignore];
   }
 
-  /** Both start at the first line that differs, and go back to it when an answer changes their height. */
-  protected override updated(): void {
-    if (this.#scrolledFor === this.answer) return;
-    this.#scrolledFor = this.answer;
+  protected override ask(options: WhatIfOptions, pipeline: PipelineOf): Promise<Comparison> {
+    const [first, second] = this.#versions;
+    return compare(pipeline(first, "Version 1"), pipeline(second, "Version 2"), {
+      ...options,
+      ...optionsOf(this.matching),
+    });
+  }
+
+  /** Both start at the first line that differs. */
+  protected override firstUpdated(): void {
     const [first, second] = this.#versions.map((text) => text.split("\n"));
     const line = Math.max(0, first?.findIndex((text, index) => text !== second?.[index]) ?? 0);
     // A dialog lays out its content only once it has opened.
@@ -62,12 +77,11 @@ export class ComparePanel extends Experiment<Comparison> {
 
   protected override render(): TemplateResult {
     const [first, second] = this.#versions;
-    const rows = this.answer ? 6 : 16;
     return html`
       <div class="versions small">
         <div class="stack tight">
           <label for="first"><strong>Version 1</strong> <span class="muted">from the editor</span></label>
-          <textarea id="first" class="field" readonly rows=${rows} .value=${first}></textarea>
+          <textarea id="first" class="field" readonly rows="10" .value=${first}></textarea>
         </div>
         <div class="stack tight">
           <div class="row">
@@ -78,18 +92,61 @@ export class ComparePanel extends Experiment<Comparison> {
             id="second"
             class="field"
             spellcheck="false"
-            rows=${rows}
+            rows="10"
             .value=${live(second)}
             @input=${(event: Event) => this.emit("edit", valueOf(event))}
           ></textarea>
         </div>
       </div>
-      ${this.controls("Run both")} ${this.answer ? outcome(this.answer) : nothing}
+      <div class="versions small">
+        ${this.#field("Pair", "pair", "old_name = new_name, …")}
+        ${this.#field("Ignore", "ignore", "column, table, table.column, …")}
+      </div>
+      ${this.controls()} ${this.answer ? this.#outcome(this.answer) : nothing}
     `;
+  }
+
+  #field(label: string, field: keyof Matching, placeholder: string): TemplateResult {
+    return html`<label class="row">
+      <span class="caption">${label}</span>
+      <input
+        class="field mono"
+        spellcheck="false"
+        placeholder=${placeholder}
+        .value=${live(this.matching[field])}
+        @input=${(event: Event) => this.#match({ ...this.matching, [field]: valueOf(event) })}
+      />
+    </label>`;
+  }
+
+  #match(matching: Matching): void {
+    this.matching = matching;
+    this.emit("match", matching);
+  }
+
+  #outcome(comparison: Comparison): TemplateResult {
+    const add = (field: keyof Matching, item: string): void => {
+      this.#match(adding(this.matching, field, item));
+      void this.run();
+    };
+    const verdict = withoutSkipped(comparison.verdict, this.skipped);
+    return html`<div class="stack" role="status">
+      ${verdictCallout(verdict, "The final rows agree.", (reason) => difference(comparison, reason, add))}
+      ${comparison.notes.map((note) => callout("warn", note))} ${figures(comparison)}
+    </div>`;
   }
 }
 
-function outcome({ duration: millis, versions, tables, notes }: Comparison): TemplateResult {
+/** What only one version has, and was left out, may be the very change that is being tried. */
+function withoutSkipped(verdict: Verdict, skipped: Skipped[]): Verdict {
+  const own = skipped.find(({ sql, version }) => !skipped.some((it) => it.sql === sql && it.version !== version));
+  if (!own || verdict.status === "fail") return verdict;
+  const message = `${own.version} has a statement of its own that was left out, on line ${own.error.span.line}.`;
+  const reason = { kind: "no-pipeline", name: null, message, fix: "Rewrite it, or make it the same in both." } as const;
+  return { ...verdict, status: "not shown", reasons: [reason, ...verdict.reasons] };
+}
+
+function figures({ duration: millis, versions }: Comparison): TemplateResult {
   const row = (label: string, cell: (version: VersionOutcome) => string): string[] => [label, ...versions.map(cell)];
   // The stalest table of each, so that versions whose tables have other names still line up.
   const stalest = ({ freshness }: VersionOutcome, measure: keyof typeof MEASURES): string => {
@@ -105,31 +162,8 @@ function outcome({ duration: millis, versions, tables, notes }: Comparison): Tem
     row("Failures", ({ failures }) => count(failures)),
     row("Lines of SQL", ({ lines }) => count(lines)),
   ];
-  return html`<div class="stack" role="status">
-    ${figureTable(["Estimates", "Version 1", "Version 2"], rows)}
-    <p class="small muted">Freshness is the time from a change to its arrival, in each version's stalest table.</p>
-    ${tables.length > 0 ? tables.map(verdict) : callout("plain", "No rows were compared. Give the final tables the same name.")}
-    ${notes.map((note) => callout("warn", note))}
-  </div>`;
-}
-
-function verdict({ names, agree, rows, unmatched, examples, differingColumns }: TableAgreement): TemplateResult {
-  const subject = [...new Set(names)].join(" and ");
-  if (agree)
-    return callout(
-      "good",
-      html`<p><strong>The final rows agree</strong> in ${subject}: ${plural(rows[0], "row")}.</p>`,
-    );
-  const spell = (value: unknown): string => (value instanceof Object ? JSON.stringify(value) : String(value ?? "NULL"));
-  const side = (index: 0 | 1): TemplateResult =>
-    html`<p>Only in version ${index + 1}: ${count(unmatched[index])} of ${plural(rows[index], "row")}.</p>
-      ${examples[index].map((example) => html`<code>${Object.values(example).map(spell).join(" | ")}</code>`)}`;
-  const columns = differingColumns.length > 0 ? `, in ${differingColumns.join(", ")}` : "";
-  return callout("bad", [
-    html`<p><strong>The final rows differ</strong> in ${subject}${columns}.</p>`,
-    side(0),
-    side(1),
-  ]);
+  return html`${figureTable(["Estimates", "Version 1", "Version 2"], rows)}
+    <p class="small muted">Freshness is the time from a change to its arrival, in each version's stalest table.</p>`;
 }
 
 define("lagline-compare", ComparePanel);

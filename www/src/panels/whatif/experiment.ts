@@ -2,14 +2,33 @@
 
 import { css, html, nothing, type CSSResultGroup, type TemplateResult } from "lit";
 import { Play } from "lucide";
-import type { Pipeline, WhatIfOptions, WorkerSimulator } from "lagline/worker";
+import type { ErrorInfo, Pipeline, WhatIfOptions, WorkerSimulator } from "lagline/worker";
 import { messageOf } from "../../format.ts";
 import { Jobs } from "../../session/jobs.ts";
 import { valueOf } from "../../widgets/component.ts";
 import { callout, icon } from "../../widgets/parts.ts";
 import { Panel } from "../panel.ts";
 
-const DURATIONS = ["1 hour", "4 hours", "1 day", "7 days"];
+const FITTING = "as long as it needs";
+const DURATIONS = [FITTING, "1 hour", "4 hours", "1 day", "7 days", "30 days"];
+
+/** A statement that Lagline does not simulate. The run went on without it, as the playground does. */
+export interface Skipped {
+  version: string;
+  sql: string;
+  error: ErrorInfo;
+}
+
+/** Makes a pipeline of a script and the session's data files. `version` names it in messages. */
+export type PipelineOf = (script: string, version: string) => Pipeline<WorkerSimulator>;
+
+interface Run<Answer> {
+  question: unknown[];
+  answer: Answer | null;
+  problem: string | null;
+  /** By the version's name. */
+  skipped: Map<string, Skipped[]>;
+}
 
 export abstract class Experiment<Answer> extends Panel {
   static override styles: CSSResultGroup = [
@@ -18,7 +37,7 @@ export abstract class Experiment<Answer> extends Panel {
       :host {
         gap: var(--space-4);
       }
-      .wrap {
+      :host > .wrap {
         column-gap: var(--space-4);
       }
       progress {
@@ -35,62 +54,107 @@ export abstract class Experiment<Answer> extends Panel {
     `,
   ];
 
-  protected answer: Answer | null = null;
-  #duration = "4 hours";
-  #problem: string | null = null;
+  #duration = FITTING;
+  #last: Run<Answer> | null = null;
   readonly #jobs = new Jobs(
     () => this.requestUpdate(),
-    (error) => (this.#problem = describeFailure(error)),
+    () => undefined,
   );
 
-  protected abstract ask(options: WhatIfOptions): Promise<Answer>;
+  /** The label of the button that runs it. */
+  protected abstract readonly verb: string;
 
-  /** A script, with the session's data files. */
-  protected pipeline(script: string): Pipeline<WorkerSimulator> {
-    return (simulator) => simulator.load(script, { tables: this.session.tables });
+  /** All that the answer depends on, beside the duration and the data files. */
+  protected abstract get question(): unknown[];
+
+  protected abstract ask(options: WhatIfOptions, pipeline: PipelineOf): Promise<Answer>;
+
+  /** The last run, for as long as it answers what is asked now. */
+  get #standing(): Run<Answer> | null {
+    const asked = this.#wholeQuestion;
+    return this.#last?.question.every((part, index) => part === asked[index]) ? this.#last : null;
   }
 
-  /** It draws its own runs, not the simulation. */
-  protected override listen(): void {}
+  get #wholeQuestion(): unknown[] {
+    return [this.#duration, this.session.tables, ...this.question];
+  }
+
+  protected get answer(): Answer | null {
+    return this.#standing?.answer ?? null;
+  }
+
+  protected get skipped(): Skipped[] {
+    return [...(this.#standing?.skipped.values() ?? [])].flat();
+  }
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
     this.#jobs.cancel();
   }
 
-  async #run(label: string): Promise<void> {
-    this.answer = this.#problem = null;
-    this.answer = await this.#jobs.run(label, async ({ signal, onProgress }) =>
-      this.ask({
-        ...(await this.session.conditions()),
-        duration: this.#duration,
-        signal,
-        onProgress: ({ fraction }) => onProgress({ fraction, now: 0 }),
-      }),
-    );
+  protected async run(): Promise<void> {
+    const run: Run<Answer> = { question: this.#wholeQuestion, answer: null, problem: null, skipped: new Map() };
+    const { tables } = this.session;
+    const pipeline: PipelineOf = (script, version) => async (simulator) => {
+      const results = await simulator.load(script, { tables, onError: "continue", maxRows: 0 }).catch((error) => {
+        throw new Error(`${version}: ${messageOf(error)}`, { cause: error });
+      });
+      const failed = results.flatMap(({ sql, error, file }) => (error ? { version, sql, error, file } : []));
+      run.skipped.set(
+        version,
+        failed.filter(({ error }) => error.kind === "unsupported"),
+      );
+      const failure = failed.find(({ error }) => error.kind !== "unsupported");
+      if (failure) throw new Error(describeFailure(failure));
+      return results;
+    };
+    const duration = this.#duration === FITTING ? undefined : this.#duration;
+    this.#jobs.cancel();
+    this.#last = run;
+    await this.#jobs.run(this.verb, async ({ signal, onProgress }) => {
+      const progress = ({ fraction }: { fraction: number }): void => onProgress({ fraction, now: 0 });
+      try {
+        run.answer = await this.ask(
+          { ...(await this.session.conditions()), duration, signal, onProgress: progress },
+          pipeline,
+        );
+      } catch (error) {
+        if (!signal.aborted) run.problem = messageOf(error);
+      }
+    });
+    await this.updateComplete;
+    this.find(".verdict, [role=alert]")?.scrollIntoView({ block: "nearest" });
+  }
+
+  #setDuration(event: Event): void {
+    this.#duration = valueOf(event);
     this.requestUpdate();
   }
 
-  protected controls(label: string, fields: unknown = nothing): TemplateResult {
+  protected controls(fields: unknown = nothing): TemplateResult {
+    const { verb: label, skipped } = this;
+    const problem = this.#standing?.problem;
+    const isOutdated = !this.#standing && Boolean(this.#last?.answer);
     const job = this.#jobs.current;
     return html`<div class="row wrap small">
         ${fields}
         <label class="row"
           >Traffic for
-          <select @change=${(event: Event) => (this.#duration = valueOf(event))}>
+          <select @change=${(event: Event) => this.#setDuration(event)}>
             ${DURATIONS.map((each) => html`<option .selected=${each === this.#duration}>${each}</option>`)}
           </select></label
         >
         ${job ? html`<progress aria-label=${label} value=${job.fraction}></progress>` : nothing}
-        <button class="button push ${job ? "" : "primary"}" @click=${() => (job ? job.cancel() : this.#run(label))}>
+        <button class="button push ${job ? "" : "primary"}" @click=${() => (job ? job.cancel() : this.run())}>
           ${job ? "Cancel" : html`${icon(Play, 12)} ${label}`}
         </button>
       </div>
-      ${this.#problem ? html`<div role="alert">${callout("bad", this.#problem)}</div>` : nothing}`;
+      ${problem ? html`<div role="alert">${callout("bad", problem)}</div>` : nothing}
+      ${isOutdated ? html`<div role="status">${callout("plain", "This has changed since it ran, so its answer no longer holds. Run it again.")}</div>` : nothing}
+      ${skipped.length > 0 ? callout("warn", [html`<strong>Left out, as in the playground:</strong>`, skipped.map((each) => html`<p>${describeFailure(each)}</p>`)]) : nothing}`;
   }
 }
 
-function describeFailure(error: unknown): string {
-  const line = (error as { span?: { line: number } }).span?.line;
-  return `${line ? `Line ${line}: ` : ""}${messageOf(error)}`;
+function describeFailure({ version, error, file }: Skipped & { file?: string }): string {
+  return `${version}, ${file ?? `line ${error.span.line}`}: ${[error.message, error.hint ?? ""].join("\n").trim()}`;
 }

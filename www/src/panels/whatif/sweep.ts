@@ -3,14 +3,18 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import { ref } from "lit/directives/ref.js";
 import { Check } from "lucide";
-import { cheapestSetting, sweep, type GraphNode, type Setting, type Sweep, type WhatIfOptions } from "lagline/worker";
+import { sweep, type GraphNode, type Sweep, type WhatIfOptions } from "lagline/worker";
 import { MINUTE, credits, duration, elapsed } from "../../format.ts";
+import { amend } from "../../session/amend.ts";
 import { define, Size, valueOf } from "../../widgets/component.ts";
-import { callout, figureTable, icon } from "../../widgets/parts.ts";
-import { Experiment } from "./experiment.ts";
+import { figureTable, icon } from "../../widgets/parts.ts";
+import { verdictCallout } from "../verdict.ts";
+import { Experiment, type PipelineOf } from "./experiment.ts";
 import { plotStyles, scatter } from "./plot.ts";
 
-/** Fires `applied` once the pick's statements have run in the simulation. */
+const DEFAULT_MINUTES = 10;
+
+/** Fires `applied` when the pick's statements go into the script. */
 export class SweepPanel extends Experiment<Sweep> {
   static override styles = [
     Experiment.styles,
@@ -20,6 +24,13 @@ export class SweepPanel extends Experiment<Sweep> {
         max-width: 160px;
         text-overflow: ellipsis;
       }
+      .pick {
+        justify-items: start;
+        margin-block: var(--space-2);
+      }
+      .pick code {
+        white-space: pre-line;
+      }
       input.field {
         width: 64px;
       }
@@ -27,22 +38,32 @@ export class SweepPanel extends Experiment<Sweep> {
   ];
 
   readonly #size = new Size(this);
-  #minutes = 10;
-  #table = "";
+  protected readonly verb = "Run the sweep";
+  #goal = { minutes: DEFAULT_MINUTES, table: "" };
 
-  protected override ask(options: WhatIfOptions): Promise<Sweep> {
-    const goal = { freshness: Math.round(this.#minutes * MINUTE), table: this.#table || undefined };
-    return sweep(this.pipeline(this.session.script), { ...options, ...goal });
+  protected get question(): unknown[] {
+    return [this.session.script, this.#goal.minutes, this.#goal.table];
   }
 
-  #setGoal(event: Event): void {
-    if (Number(valueOf(event)) > 0) this.#minutes = Number(valueOf(event));
+  protected override ask(options: WhatIfOptions, pipeline: PipelineOf): Promise<Sweep> {
+    const { minutes, table } = this.#goal;
+    if (!(minutes > 0)) throw new Error("Say how stale a table may get, in minutes above zero.");
+    const goal = { freshness: Math.round(minutes * MINUTE), table: table || undefined };
+    return sweep(pipeline(this.session.script, "The script"), { ...options, ...goal });
+  }
+
+  #set(change: { minutes: number } | { table: string }): void {
+    Object.assign(this.#goal, change);
     this.requestUpdate();
   }
 
   async #apply(sql: string): Promise<void> {
     this.emit("applied");
-    await this.session.run(sql);
+    await amend(
+      this.session,
+      `The sweep's pick, to be never staler than ${duration(this.#goal.minutes * MINUTE)}.`,
+      sql,
+    );
   }
 
   protected override render(): TemplateResult {
@@ -50,7 +71,7 @@ export class SweepPanel extends Experiment<Sweep> {
     const isWritten = ({ id }: GraphNode): boolean =>
       edges.some(({ from, to }) => to === id && from.startsWith("task:"));
     const tables = nodes.filter((node) => node.kind === "dynamicTable" || (node.kind === "table" && isWritten(node)));
-    const goal = html`<select aria-label="Table" @change=${(event: Event) => (this.#table = valueOf(event))}>
+    const goal = html`<select aria-label="Table" @change=${(event: Event) => this.#set({ table: valueOf(event) })}>
         <option value="">Every table</option>
         ${tables.map(({ name, label }) => html`<option value=${name}>${label}</option>`)}
       </select>
@@ -61,8 +82,8 @@ export class SweepPanel extends Experiment<Sweep> {
           type="number"
           min="0.1"
           step="any"
-          value=${this.#minutes}
-          @input=${(event: Event) => this.#setGoal(event)}
+          value=${DEFAULT_MINUTES}
+          @input=${(event: Event) => this.#set({ minutes: Number(valueOf(event)) })}
         />
         minutes</label
       >`;
@@ -71,13 +92,13 @@ export class SweepPanel extends Experiment<Sweep> {
         Runs the script afresh under each target lag, warehouse size and auto-suspend, on the same traffic. Sizes matter
         only once the <code>scale</code> assumption makes the tables as large as yours.
       </p>
-      ${this.controls("Run the sweep", goal)} ${this.answer ? this.#outcome(this.answer) : nothing}
+      ${this.controls(goal)} ${this.answer ? this.#outcome(this.answer) : nothing}
     `;
   }
 
-  #outcome({ settings }: Sweep): TemplateResult {
-    const goal = this.#minutes * MINUTE;
-    const pick = cheapestSetting(settings, goal);
+  #outcome(answer: Sweep): TemplateResult {
+    const { settings, pick } = answer;
+    const goal = this.#goal.minutes * MINUTE;
     const listed = settings.filter((setting, index) => index === 0 || setting.isEfficient);
     const rows = listed.map(({ lag, size, autoSuspend, freshness, monthlyCredits }) => [
       lag === null ? "as written" : duration(lag),
@@ -87,25 +108,22 @@ export class SweepPanel extends Experiment<Sweep> {
       credits(monthlyCredits),
     ]);
     return html`
+      <div role="status">${verdictCallout(answer.verdict, this.#pick(answer))}</div>
       <div ${ref(this.#size.observe)}>${scatter(settings, { goal, pick, width: this.#size.width })}</div>
-      <div role="status">${this.#verdict(pick, settings)}</div>
       ${figureTable(["Target lag", "Size", "Auto-suspend", "Worst freshness", "Credits in 30 days"], rows)}
     `;
   }
 
-  #verdict(pick: Setting | null, [written, freshest]: Setting[]): TemplateResult {
-    if (!pick) {
-      const cure = "Its Trace tab shows where changes wait. You can also sweep for another table.";
-      return callout("warn", `No setting makes ${freshest?.stalest} that fresh. ${cure}`);
-    }
-    if (pick === written) return callout("good", "The script as written is the cheapest way to be that fresh.");
+  #pick({ pick, settings: [written] }: Sweep): unknown {
+    if (!pick?.sql) return "The script as written is the cheapest way to be that fresh.";
     const [cost, before] = [pick, written].map((setting) => credits(setting?.monthlyCredits ?? 0));
-    return callout(
-      "good",
-      html`<p><strong>The cheapest takes about ${cost} credits in 30 days</strong>, against ${before} as written.</p>
+    return html`The cheapest takes about ${cost} credits in 30 days, against ${before} as written.
+      <span class="pick stack tight">
         <code>${pick.sql}</code>
-        <button class="button" @click=${() => this.#apply(pick.sql)}>${icon(Check, 12)} Run these statements</button>`,
-    );
+        <button class="button" title="Add them to the script, and run them" @click=${() => this.#apply(pick.sql)}>
+          ${icon(Check, 12)} Run these statements
+        </button>
+      </span>`;
   }
 }
 

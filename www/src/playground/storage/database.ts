@@ -5,6 +5,7 @@
 
 import { openDB, type DBSchema, type IDBPDatabase } from "idb";
 import type { DataFile } from "lagline/worker";
+import type { Matching } from "../../panels/whatif/matching.ts";
 import type { Snapshot } from "../../session/snapshot.ts";
 import type { View } from "../work.ts";
 
@@ -12,6 +13,8 @@ export interface Parts {
   script: string;
   /** What Compare sets against the script, if the reader has written one. */
   secondVersion: string | null;
+  /** What Compare pairs and ignores, if the reader has said. */
+  matching: Matching | null;
   view: View;
   tables: Record<string, DataFile>;
   simulation: Snapshot | null;
@@ -40,7 +43,7 @@ interface Schema extends DBSchema {
 }
 
 /** The smallest and dearest first, which is the order in which a full disk gets them. */
-export const PARTS: Part[] = ["script", "secondVersion", "view", "tables", "simulation"];
+export const PARTS: Part[] = ["script", "secondVersion", "matching", "view", "tables", "simulation"];
 
 const STORES = ["heads", "parts"] as const;
 const channel = new BroadcastChannel("lagline");

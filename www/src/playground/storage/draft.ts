@@ -3,9 +3,9 @@
 
 import { PARTS, read, readHeads, remove, stampOf, write, type Head, type Part, type Parts } from "./database.ts";
 
-const BLANK: Parts = { script: "", secondVersion: null, view: {}, tables: {}, simulation: null };
+const BLANK: Parts = { script: "", secondVersion: null, matching: null, view: {}, tables: {}, simulation: null };
 /** What a tab takes over from the others as they write it. Each tab runs a simulation of its own. */
-const SHARED: Part[] = ["script", "secondVersion", "tables"];
+const SHARED: Part[] = ["script", "secondVersion", "matching", "tables"];
 const TEXTS = ["script", "secondVersion"] as const;
 
 export interface DraftEvents {
@@ -161,6 +161,8 @@ export class Draft {
     const { isWork } = change;
     const isKept = isWork && part === "simulation" && this.#keepsSimulation;
     try {
+      // A draft with no script would open empty.
+      if (!this.#wasStored && part !== "script" && this.failures.has("script")) throw this.failures.get("script");
       const outcome = isKept ? "refused" : await this.#store(part, isWork);
       if (outcome === "refused" && isWork) return await this.#becomeCopy(isKept ? "original" : "conflict");
       if (outcome === "deleted" && isWork) return this.#storeAgain();
