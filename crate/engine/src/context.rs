@@ -20,6 +20,18 @@ pub trait Host {
 
     /// Evaluates a function that lives outside the engine, such as a sequence's NEXTVAL, for `rows` rows.
     fn call(&mut self, function: usize, arguments: &[Column], rows: usize) -> Result<Column>;
+
+    /// Runs a table function that lives outside the engine. `arguments` hold one partition after another, each in its
+    /// order, and `partitions` count their rows. Gives the function's rows, and how many came from each input row and,
+    /// after each partition's last, from finishing that partition.
+    fn call_table(
+        &mut self,
+        _function: usize,
+        _arguments: &[Column],
+        _partitions: &[usize],
+    ) -> Result<(Batch, Vec<usize>)> {
+        Err(Error::unsupported("A table function that is not written in SQL"))
+    }
 }
 
 pub struct Context<'a> {

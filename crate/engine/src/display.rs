@@ -88,6 +88,7 @@ impl fmt::Display for Named<'_> {
                 None => f.write_str("NULL"),
             },
             ExprKind::Let => self.write_call("LET", f),
+            ExprKind::Lambda(_) => self.write_call("LAMBDA", f),
             ExprKind::Bound(back) => write!(f, "bound#{back}"),
             ExprKind::Case => self.write_case(f),
             ExprKind::Call(function) => self.write_call(function.name(), f),

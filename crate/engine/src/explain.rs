@@ -69,6 +69,7 @@ impl Node {
             Node::First { .. } => "First row",
             Node::UnionAll => "Union all",
             Node::Flatten(_) => "Flatten",
+            Node::TableFunction { .. } => "Table function",
             Node::With => "With",
             Node::Shared { .. } => "Shared",
             Node::Sort { .. } => "Sort",
@@ -145,6 +146,9 @@ impl Names<'_> {
                 ]
             }
             Node::First { partition, order } => vec![by(partition), ordered("in order of ", order)],
+            Node::TableFunction { arguments, partition, order, .. } => {
+                vec![clause("of ", self.all(arguments)), by(partition), ordered("in order of ", order)]
+            }
             Node::Flatten(flatten) => vec![self.one(&flatten.input)],
             Node::Sort { keys } => vec![ordered("by ", keys)],
             Node::Limit { offset, count } => {

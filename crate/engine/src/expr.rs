@@ -24,7 +24,9 @@ pub enum ExprKind {
     /// The second argument, evaluated with the first as one more column at the end of the input. It lets an
     /// expression that has no plan around it use one random value twice.
     Let,
-    /// A column that a `Let` added, counted back from the last.
+    /// Its argument, which the call around it evaluates with so many more columns at the end of the input.
+    Lambda(usize),
+    /// A column that a `Let` or a `Lambda` added, counted back from the last.
     Bound(usize),
     /// A built-in function, operator or cast.
     Call(&'static Function),
@@ -43,6 +45,16 @@ pub enum Volatility {
     Clock,
     /// Each evaluation may differ.
     Random,
+}
+
+impl ExprKind {
+    fn columns_added_for(&self, argument: usize) -> usize {
+        match self {
+            ExprKind::Let => argument,
+            ExprKind::Lambda(parameters) => *parameters,
+            _ => 0,
+        }
+    }
 }
 
 impl PartialEq for Expr {
@@ -92,6 +104,35 @@ impl Expr {
     pub fn rewrite(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
         self.arguments.iter_mut().for_each(|argument| argument.rewrite(visit));
         visit(self);
+    }
+
+    /// Turns reads of the columns `added` into reads of what the `Let`s or the `Lambda` just around it add.
+    pub fn bind_columns(&mut self, added: &[usize]) {
+        self.bind_below(added, 0);
+    }
+
+    fn bind_below(&mut self, added: &[usize], depth: usize) {
+        if let Some(back) = added.iter().rev().position(|&column| self.kind == ExprKind::Column(column)) {
+            self.kind = ExprKind::Bound(depth + back);
+        }
+        for (place, argument) in self.arguments.iter_mut().enumerate() {
+            argument.bind_below(added, depth + self.kind.columns_added_for(place));
+        }
+    }
+
+    /// Marks the input's columns that it reads, with `depth` columns added since.
+    pub(crate) fn mark_read(&self, is_read: &mut [bool], depth: usize) {
+        let read = match self.kind {
+            ExprKind::Column(index) => is_read.get_mut(index),
+            ExprKind::Bound(back) => back.checked_sub(depth).and_then(|back| is_read.iter_mut().nth_back(back)),
+            _ => None,
+        };
+        if let Some(read) = read {
+            *read = true;
+        }
+        for (place, argument) in self.arguments.iter().enumerate() {
+            argument.mark_read(is_read, depth + self.kind.columns_added_for(place));
+        }
     }
 
     /// That of the most volatile part.

@@ -91,6 +91,14 @@ pub enum Node {
     // The rest serve one-off queries and full refreshes only.
     /// Each left row, then the columns of the nearest right row, or NULLs.
     AsOf(Box<AsOf>),
+    /// The input's columns, then those that [`crate::Host::call_table`] gives. A row that it gives at the end of a
+    /// partition has NULL in the input's columns, but for those that are keys of the partition.
+    TableFunction {
+        function: usize,
+        arguments: Vec<Expr>,
+        partition: Vec<Expr>,
+        order: Vec<SortKey>,
+    },
     /// Stable.
     Sort {
         keys: Vec<SortKey>,

@@ -30,6 +30,10 @@ macro_rules! expression_lists {
                     Node::First { partition, order } => {
                         partition.$iter().chain(order.$iter().map(|key| &$($mutable)? key.expr)).collect()
                     }
+                    Node::TableFunction { arguments, partition, order, .. } => {
+                        let keys = partition.$iter().chain(order.$iter().map(|key| &$($mutable)? key.expr));
+                        arguments.$iter().chain(keys).collect()
+                    }
                     Node::Flatten(flatten) => vec![&$($mutable)? flatten.input],
                     Node::Sort { keys } => keys.$iter().map(|key| &$($mutable)? key.expr).collect(),
                     Node::Subquery { kind: SubqueryKind::In { tested }, .. } => tested.$iter().collect(),

@@ -28,6 +28,11 @@ pub trait Catalog {
     /// A function that the engine does not have. The arguments are as written, named ones too.
     fn function(&mut self, namespace: &Namespace, name: &[String], arguments: &[Expr]) -> Result<Option<Routine>>;
 
+    /// The columns of a source's key that Snowflake relies on: a primary key with RELY, or a derived one.
+    fn relied_key(&self, _source: usize) -> Option<Vec<usize>> {
+        None
+    }
+
     /// The number under which `Host::call` draws this sequence's next values, as `DataType::INTEGER`.
     fn sequence(&mut self, namespace: &Namespace, name: &[String]) -> Result<usize>;
 
@@ -140,6 +145,12 @@ pub enum Routine {
         parameters: Vec<DataType>,
         returns: DataType,
         volatility: Volatility,
+    },
+    /// Run by `Host::call_table`.
+    ExternalTable {
+        function: usize,
+        parameters: Vec<Parameter>,
+        returns: Vec<Field>,
     },
 }
 

@@ -56,7 +56,7 @@ pub fn plan_query(query: &Query, namespace: &Namespace, catalog: &mut dyn Catalo
         let written = binder.forest(relation.tree, expressions);
         let shape = verdict::Shape::of(&written);
         let forest = bind::rearranged(written)?;
-        let unique_key = verdict::unique_key(&forest);
+        let unique_key = verdict::unique_key(&forest, binder.catalog);
         let plan = optimize::lower(forest)?;
         let traits = verdict::judge(std::mem::take(&mut binder.noted), shape, unique_key, &plan);
         Ok(PlannedQuery { plan, fields, origins, traits })

@@ -55,7 +55,7 @@ pub fn resolve_written_type(written: &lagline_syntax::DataType) -> Result<DataTy
     resolve_type(&written.tree).map_err(|error| error.at(crate::place(written.span)))
 }
 
-/// The names that sqlparser does not know.
+/// The names that sqlparser does not know, and those that were written with empty parentheses.
 fn custom(name: &ast::ObjectName, modifiers: &[ast::TypeModifier]) -> Result<DataType> {
     let name = name.0.iter().filter_map(ast::ObjectNamePart::as_ident).map(fold).collect::<Vec<_>>().join(".");
     let size = |modifier: &ast::TypeModifier| match modifier {
@@ -64,19 +64,21 @@ fn custom(name: &ast::ObjectName, modifiers: &[ast::TypeModifier]) -> Result<Dat
     };
     let [first, second] = [0, 1].map(|position| modifiers.get(position).map(size));
     match (&*name, modifiers.len()) {
-        ("NUMBER", 0..=2) => number(first, second),
+        ("NUMBER" | "DECIMAL" | "NUMERIC", 0..=2) => number(first, second),
         ("BYTEINT", 0) => Ok(DataType::INTEGER),
-        ("NCHAR", 0..=1) => varchar(first.or(Some(1))),
-        ("TEXT" | "VARCHAR2" | "NVARCHAR2", 0..=1) => varchar(first),
+        ("NCHAR" | "CHAR" | "CHARACTER", 0..=1) => varchar(first.or(Some(1))),
+        ("TEXT" | "STRING" | "VARCHAR" | "NVARCHAR" | "VARCHAR2" | "NVARCHAR2", 0..=1) => varchar(first),
+        ("BINARY" | "VARBINARY", 0) => binary(None),
         ("TIMESTAMP_NTZ" | "TIMESTAMPNTZ", 0..=1) => timestamp(TimestampKind::Ntz, first),
         ("TIMESTAMP_LTZ" | "TIMESTAMPLTZ", 0..=1) => timestamp(TimestampKind::Ltz, first),
         ("TIMESTAMP_TZ" | "TIMESTAMPTZ", 0..=1) => timestamp(TimestampKind::Tz, first),
         ("VARIANT", 0) => Ok(DataType::Variant),
         ("OBJECT", 0) => Ok(DataType::Object),
         ("OBJECT" | "MAP", _) => Err(Error::unsupported("A structured type")),
-        ("GEOGRAPHY" | "GEOMETRY" | "VECTOR" | "DECFLOAT" | "FILE", _) => {
+        ("GEOGRAPHY" | "GEOMETRY" | "VECTOR" | "DECFLOAT" | "FILE" | "IPADDRESS" | "PERIOD" | "UNKNOWN", _) => {
             Err(Error::unsupported(format!("The type {name}")))
         }
+        _ if name.contains('.') => Err(Error::unsupported("A user-defined type")),
         _ => Err(Error::snowflake(format!("Unsupported data type '{name}'."))),
     }
 }

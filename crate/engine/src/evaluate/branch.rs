@@ -47,27 +47,22 @@ pub(crate) fn evaluate_rows(
 fn has_only_fast_paths(expr: &Expr) -> bool {
     match expr.kind {
         ExprKind::Call(function) => function.fast_path.is_some() && expr.arguments.iter().all(has_only_fast_paths),
-        ExprKind::Case | ExprKind::Let | ExprKind::External { .. } => false,
+        ExprKind::Case | ExprKind::Let | ExprKind::Lambda(_) | ExprKind::External { .. } => false,
         ExprKind::Column(_) | ExprKind::Bound(_) | ExprKind::Parameter(_) | ExprKind::Literal(_) => true,
     }
 }
 
+/// These rows of `batch`, in which only the columns that `expr` reads mean anything.
+pub(crate) fn pick_rows(expr: &Expr, batch: &Batch, rows: &[u32]) -> Result<Batch> {
+    let mut is_read = vec![false; batch.columns.len()];
+    expr.mark_read(&mut is_read, 0);
+    let pick = |(column, is_read): (&Column, bool)| if is_read { column.take(rows) } else { Ok(column.clone()) };
+    Ok(Batch::new(batch.columns.iter().zip(is_read).map(pick).collect::<Result<_>>()?, rows.len()))
+}
+
 fn evaluate_picked(expr: &Expr, wanted: &BooleanBuffer, batch: &Batch, context: &mut Context) -> Result<Operand> {
     let rows: Vec<u32> = wanted.set_indices_u32().collect();
-    let mut is_read = vec![false; batch.columns.len()];
-    expr.walk(&mut |part| {
-        let read = match part.kind {
-            ExprKind::Column(index) => is_read.get_mut(index),
-            ExprKind::Bound(back) => is_read.iter_mut().nth_back(back),
-            _ => None,
-        };
-        if let Some(read) = read {
-            *read = true;
-        }
-    });
-    let pick = |(column, is_read): (&Column, bool)| if is_read { column.take(&rows) } else { Ok(column.clone()) };
-    let columns = batch.columns.iter().zip(is_read).map(pick).collect::<Result<_>>()?;
-    match expr.operand(&Batch::new(columns, rows.len()), context)? {
+    match expr.operand(&pick_rows(expr, batch, &rows)?, context)? {
         Operand::Column(picked) => {
             let mut places = vec![(1, 0); batch.rows];
             (0..).zip(&rows).for_each(|(place, &row)| places[row as usize] = (0, place));

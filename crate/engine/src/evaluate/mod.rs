@@ -3,7 +3,7 @@
 mod branch;
 mod operand;
 
-pub(crate) use branch::{Choices, evaluate_rows};
+pub(crate) use branch::{Choices, evaluate_rows, pick_rows};
 pub(crate) use operand::Operand;
 
 use crate::bounds::Held;
@@ -66,6 +66,7 @@ impl Expr {
             }
             ExprKind::Literal(value) => Ok(Operand::Constant(value.clone())),
             ExprKind::Let => self.with_bound_value(batch, context),
+            ExprKind::Lambda(_) => self.arguments[0].operand(batch, context),
             ExprKind::Bound(back) => {
                 batch.columns.iter().nth_back(*back).cloned().map(Operand::Column).ok_or_else(missing)
             }

@@ -21,6 +21,7 @@ mod pattern;
 mod registry;
 mod regular_expression;
 mod rounding;
+mod search;
 mod semi_structured;
 mod signature;
 mod similarity;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::{
     Function, arithmetic, bitwise, comparison, conditional, conversion, digest, encoding, generated, like, logic,
-    numeric, regular_expression, rounding, semi_structured, similarity, string, temporal, unknown,
+    numeric, regular_expression, rounding, search, semi_structured, similarity, string, temporal, unknown,
 };
 use crate::{Expr, Result, Span};
 
@@ -29,6 +29,7 @@ static TABLES: &[(&str, &[Function])] = &[
     ("String and binary", digest::FUNCTIONS),
     ("String and binary", encoding::FUNCTIONS),
     ("String and binary", similarity::FUNCTIONS),
+    ("String and binary", search::FUNCTIONS),
     ("Regular expressions", regular_expression::FUNCTIONS),
     ("Conversion", conversion::FUNCTIONS),
     ("Generated values", generated::FUNCTIONS),
@@ -41,6 +42,7 @@ static TABLES: &[(&str, &[Function])] = &[
     ("Semi-structured", semi_structured::array::FUNCTIONS),
     ("Semi-structured", semi_structured::array_search::FUNCTIONS),
     ("Semi-structured", semi_structured::kind::FUNCTIONS),
+    ("Semi-structured", semi_structured::lambda::FUNCTIONS),
     ("Semi-structured", semi_structured::object::FUNCTIONS),
     ("Semi-structured", semi_structured::path::FUNCTIONS),
     ("Semi-structured", semi_structured::text::FUNCTIONS),

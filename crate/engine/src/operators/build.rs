@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use super::as_of::AsOfJoin;
 use super::recursive::{Recursive, Round, WorkingTable};
 use super::shared::{Parts, Shared, With};
+use super::table_function::TableFunction;
 use super::{Lifetime, Mode, Operator, OperatorReport, Stage};
 use super::{aggregate, filter, first, flatten, join, moving_filter, project, sort, source, subquery, union, window};
 use crate::explain::Description;
@@ -64,6 +65,9 @@ fn operator(plan: &Plan, mode: Mode, round: Option<&Round>, parts: &Parts) -> Re
         Node::With => Box::new(With::new(plan, parts.clone())),
         Node::Shared { part, columns, .. } => Box::new(Shared { parts: parts.clone(), part, columns, mode }),
         Node::AsOf(join) => Box::new(AsOfJoin { join: *join, mode }),
+        Node::TableFunction { function, arguments, partition, order } => {
+            Box::new(TableFunction { function, arguments, partition, order, mode })
+        }
         Node::Sort { keys } => Box::new(sort::Sort { keys, mode }),
         Node::Limit { offset, count } => Box::new(sort::Limit { offset, count }),
         Node::Subquery { kind, arguments } => Box::new(subquery::Subquery { kind, arguments, types, mode }),
@@ -77,7 +81,7 @@ fn needs_input_ids(node: &Node, mode: Mode) -> bool {
     match node {
         Node::Aggregate { calls, .. } => calls.iter().any(AggregateCall::needs_ids),
         Node::Window { .. } | Node::First { .. } | Node::With => true,
-        Node::AsOf(_) | Node::Sort { .. } | Node::Recursive => false,
+        Node::AsOf(_) | Node::TableFunction { .. } | Node::Sort { .. } | Node::Recursive => false,
         Node::Join { .. } => mode.with_ids || mode.maintained,
         Node::Filter { predicate } => mode.with_ids || mode.maintained && varies([predicate]),
         Node::Project { expressions } => mode.with_ids || mode.maintained && varies(expressions),

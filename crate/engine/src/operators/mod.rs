@@ -17,6 +17,7 @@ mod shared;
 mod sort;
 mod source;
 mod subquery;
+mod table_function;
 mod union;
 mod window;
 

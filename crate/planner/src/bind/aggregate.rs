@@ -46,7 +46,7 @@ impl Grouping {
         })
     }
 
-    fn position(&self, expr: &Expr) -> Option<usize> {
+    pub fn position(&self, expr: &Expr) -> Option<usize> {
         self.keys.iter().position(|key| key == expr)
     }
 

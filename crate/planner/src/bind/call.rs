@@ -6,13 +6,16 @@ use lagline_syntax::ast::{self, FunctionArg, FunctionArgExpr};
 use lagline_syntax::{fold, parse_name};
 
 use super::aggregate::GROUPING_TYPE;
+use super::lambda::HIGHER_ORDER;
 use super::{Binder, Scope};
 use crate::syntax_error;
 use crate::tree::columns_of;
-use crate::verdict::{Clause, Construct};
+use crate::verdict::Construct;
 
 /// The engine rewrites these so that their first argument stands more than once.
 const REPEAT_FIRST_ARGUMENT: &[&str] = &["DECODE", "NULLIF", "NULLIFZERO"];
+
+const APPROXIMATE: &[&str] = &["APPROX_COUNT_DISTINCT", "HLL", "APPROX_PERCENTILE"];
 
 /// ROUND is the one built-in scalar function whose arguments can be named.
 const ROUND_PARAMETERS: &[&str] = &["EXPR", "SCALE", "ROUNDING_MODE"];
@@ -35,14 +38,26 @@ impl Binder<'_> {
     pub(super) fn function(&mut self, function: &ast::Function, span: Span, scope: &Scope) -> Result<Expr> {
         let parts = self.object_name(&function.name, scope)?;
         let name = parts.join(".").to_uppercase();
-        if is_named(function, "IDENTIFIER") {
-            return self.identifier(function, span, scope);
+        if let [table @ .., last] = &parts[..]
+            && last == "IDENTIFIER"
+        {
+            let parts = [table, &self.identifier(function, span, scope)?].concat();
+            return self.name(&parts, span, scope);
+        }
+        if name == "TABLE" {
+            return Err(Error::unsupported("A table as an argument"));
         }
         if function.over.is_some() || windows::exists(&name) || name == "GROUPING" || name == "GROUPING_ID" {
             return self.call_over_rows(function, &parts, span, scope);
         }
         if let Some(refusal) = refuse_modifiers(function, &name) {
             return Err(if functions::exists(&name) { refusal } else { functions::unknown(&name) });
+        }
+        if HIGHER_ORDER.contains(&&*name) {
+            return self.higher_order(&name, function, span, scope);
+        }
+        if name == "SEARCH" {
+            return self.search(function, span, scope);
         }
         let arguments = self.arguments(&name, &function.args, span, scope)?;
         self.scalar_call(&parts, arguments, span, scope)
@@ -93,13 +108,12 @@ impl Binder<'_> {
         }
     }
 
-    fn identifier(&mut self, function: &ast::Function, span: Span, scope: &Scope) -> Result<Expr> {
+    /// The name that `IDENTIFIER(...)` gives.
+    pub(super) fn identifier(&mut self, function: &ast::Function, span: Span, scope: &Scope) -> Result<Vec<String>> {
         let misused = || Error::coded(Code::SYNTAX, "IDENTIFIER takes one string or variable.");
         let [argument] = plain_arguments(function)?[..] else { return Err(misused()) };
         let text = self.constant(argument, scope)?.value;
-        let parts =
-            parse_name(text.as_text().ok_or_else(misused)?).map_err(|error| syntax_error(error).moved_to(span))?;
-        self.name(&parts, span, scope)
+        parse_name(text.as_text().ok_or_else(misused)?).map_err(|error| syntax_error(error).moved_to(span))
     }
 
     #[inline(never)]
@@ -110,7 +124,11 @@ impl Binder<'_> {
         span: Span,
         scope: &Scope,
     ) -> Result<Expr> {
-        let call = self.call(function, parts.join(".").to_uppercase(), span, &scope.within(Clause::Other))?;
+        let inside = &scope.within(scope.clause.inside_call());
+        let call = self.call(function, parts.join(".").to_uppercase(), span, inside)?;
+        if APPROXIMATE.contains(&&*call.name) {
+            self.note(Construct::ForSelectList { name: call.name.clone(), clause: scope.clause }, span);
+        }
         if let Some(over) = &function.over {
             return self.window(call, over, scope);
         }
@@ -177,7 +195,7 @@ impl Binder<'_> {
         })
     }
 
-    fn arguments(
+    pub(super) fn arguments(
         &mut self,
         name: &str,
         written: &ast::FunctionArguments,
@@ -192,12 +210,15 @@ impl Binder<'_> {
             ast::FunctionArguments::List(list) => list,
         };
         let mut passed = Vec::new();
-        for (position, argument) in list.args.iter().enumerate() {
+        for argument in &list.args {
             match split(argument)? {
                 (None, FunctionArgExpr::Expr(ast::Expr::Identifier(word)))
-                    if is_date_part(name, position, word, scope) =>
+                    if is_date_part(name, &passed, word, scope) =>
                 {
                     passed.push((None, Expr::constant(&*word.value).at(scope.span_of(word))));
+                }
+                (None, FunctionArgExpr::Expr(spread @ ast::Expr::Prefixed { .. })) => {
+                    passed.extend(self.list([spread], scope)?.into_iter().map(|expr| (None, expr)));
                 }
                 (label, FunctionArgExpr::Expr(value)) => passed.push((label, self.expression(value, scope)?)),
                 (_, FunctionArgExpr::Wildcard) if name == "COUNT" && list.duplicate_treatment.is_none() => {}
@@ -211,10 +232,23 @@ impl Binder<'_> {
 
     /// A star stands for its columns, and in OBJECT_CONSTRUCT for their names too.
     #[inline(never)]
-    fn star_arguments(&mut self, name: &str, star: &FunctionArgExpr, span: Span, scope: &Scope) -> Result<Vec<Expr>> {
+    pub(super) fn star_arguments(
+        &mut self,
+        name: &str,
+        star: &FunctionArgExpr,
+        span: Span,
+        scope: &Scope,
+    ) -> Result<Vec<Expr>> {
         let columns = match star {
-            FunctionArgExpr::QualifiedWildcard(table) => self.star(Some(table), None, span, scope)?,
-            FunctionArgExpr::WildcardWithOptions(options) => self.star(None, Some(options), span, scope)?,
+            FunctionArgExpr::QualifiedWildcard(table) => {
+                let table = self.object_name(table, scope)?;
+                self.star(Some(table), None, span, scope)?
+            }
+            FunctionArgExpr::WildcardWithOptions(options) => {
+                let written = scope.text.slice(options.wildcard_token.0.span.into());
+                let table = written.rsplit_once('.').map(|(table, _)| parse_name(table)).transpose();
+                self.star(table.map_err(|error| syntax_error(error).moved_to(span))?, Some(options), span, scope)?
+            }
             _ => self.star(None, None, span, scope)?,
         };
         let keyed = name.starts_with("OBJECT_CONSTRUCT");
@@ -232,8 +266,9 @@ fn reads_only_outer_queries(arguments: &[Expr], scope: &Scope) -> bool {
 }
 
 /// A bare word where a function takes a date part is that part, unless it is a parameter of the enclosing function.
-fn is_date_part(function: &str, position: usize, word: &ast::Ident, scope: &Scope) -> bool {
-    temporal::takes_date_part(function) == Some(position)
+fn is_date_part(function: &str, before: &[Passed], word: &ast::Ident, scope: &Scope) -> bool {
+    let truncates_date = function == "TRUNC" && matches!(before, [(_, first)] if first.data_type.is_temporal());
+    (truncates_date || temporal::takes_date_part(function) == Some(before.len()))
         && !scope.parameters.iter().any(|parameter| {
             parameter.name == fold(word) && parameter.expr.as_literal().is_some_and(|value| value.as_text().is_some())
         })

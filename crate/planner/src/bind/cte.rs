@@ -9,14 +9,14 @@ use lagline_engine::{Code, DataType, Error, Field, Result, Span};
 use lagline_syntax::{ast, fold};
 
 use super::definition::Definition;
-use super::query::Tail;
+use super::query::{Tail, is_bare};
 use super::set_operation::{chain, common_types};
 use super::{Binder, DEPTH_OF_QUERY, Relation, Scope, refuse_present};
 use crate::tree::Tree;
 use crate::verdict::Construct;
 
 /// How often the types of a recursive CTE may widen, as its scale does each time it is multiplied by 1.5.
-const WIDENINGS_MAX: usize = 16;
+pub const WIDENINGS_MAX: usize = 16;
 
 /// A CTE that is met this much further down than its WITH is bound ahead.
 const DEPTH_BELOW_WITH_MAX: usize = 120;
@@ -112,12 +112,14 @@ impl Binder<'_> {
     }
 
     fn definition(&mut self, cte: &ast::Cte, earlier: &Ctes, scope: &Scope) -> Result<Relation> {
-        let query = &cte.query;
+        let mut query = &cte.query;
+        while let (ast::SetExpr::Query(inner), true) = (&*query.body, is_bare(query)) {
+            query = inner;
+        }
         let (first, steps) = chain(&query.body);
-        let plain = query.with.is_none() && query.order_by.is_none() && query.limit_clause.is_none();
         let all_unions =
             steps.iter().all(|step| (step.0, step.1) == (ast::SetOperator::Union, ast::SetQuantifier::All));
-        let relation = if plain && query.fetch.is_none() && all_unions && !steps.is_empty() {
+        let relation = if is_bare(query) && all_unions && !steps.is_empty() {
             self.tail(query, scope)?;
             let later: Vec<_> = steps.iter().map(|step| step.2).collect();
             self.nested(DEPTH_OF_QUERY, |binder| binder.maybe_recursive(cte, first, &later, earlier, scope))?
@@ -193,7 +195,7 @@ fn positions(with: &ast::With, scope: &Scope) -> Result<BTreeMap<String, usize>>
 }
 
 /// A counter that starts at 1, or a path that starts at `'a'`, must have room to grow.
-fn widest(data_type: DataType) -> DataType {
+pub fn widest(data_type: DataType) -> DataType {
     match data_type {
         DataType::Number { scale, .. } => DataType::number(DataType::MAX_PRECISION, scale),
         DataType::Varchar { .. } => DataType::VARCHAR,

@@ -8,7 +8,7 @@ use lagline_engine::{Error, Expr, ExprKind, Result, Span, Volatility, functions}
 
 use super::{Binder, Scope, TREE_HEIGHT_MAX, check_height, too_deep};
 use crate::predicate::{conjuncts, operator};
-use crate::tree::{ColumnSet, Slot, Tree, column_id, columns_of};
+use crate::tree::{ColumnSet, Slot, Tree, columns_of};
 
 /// The waiting operators of one SELECT, each a tree without its first input, and each after those that it reads.
 /// An `Aggregate` holds either one call, or as its keys the arguments of one GROUPING.
@@ -100,16 +100,10 @@ impl Deferred {
         if values.len() > TREE_HEIGHT_MAX {
             return Err(too_deep());
         }
-        let read_bound = |expr: &mut Expr, slots: &[Slot]| {
-            expr.rewrite(&mut |part| {
-                if let Some(back) = slots.iter().rev().position(|slot| column_id(part) == Some(slot.id)) {
-                    part.kind = ExprKind::Bound(back);
-                }
-            });
-        };
-        read_bound(&mut expr, &slots);
+        let ids = Vec::from_iter(slots.iter().map(|slot| slot.id));
+        expr.bind_columns(&ids);
         for (position, mut value) in values.into_iter().enumerate().rev() {
-            read_bound(&mut value, &slots[..position]);
+            value.bind_columns(&ids[..position]);
             let (data_type, span) = (expr.data_type, expr.span);
             expr = Expr::new(ExprKind::Let, vec![value, expr], data_type).at(span);
         }

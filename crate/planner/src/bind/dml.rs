@@ -6,6 +6,7 @@ use lagline_engine::{DataType, Error, Expr, Plan, Result};
 use lagline_syntax::{self as syntax, Identifier, ast};
 
 use super::name::unknown_column;
+use super::query::is_bare;
 use super::{Binder, Relation, Scope};
 use crate::{PlannedUpdate, Source, Target, place};
 
@@ -218,8 +219,4 @@ fn refuse_semi_structured(cells: &[Expr]) -> Result<()> {
 
 fn is_default(value: &ast::Expr) -> bool {
     matches!(value, ast::Expr::Identifier(word) if word.quote_style.is_none() && word.value.eq_ignore_ascii_case("DEFAULT"))
-}
-
-fn is_bare(query: &ast::Query) -> bool {
-    query.with.is_none() && query.order_by.is_none() && query.limit_clause.is_none() && query.fetch.is_none()
 }

@@ -29,6 +29,36 @@ impl Binder<'_> {
         written.into_iter().map(|expr| self.expression(expr, scope)).collect()
     }
 
+    /// Expressions among which `** array` stands for the array's elements.
+    pub(super) fn list<'w>(
+        &mut self,
+        written: impl IntoIterator<Item = &'w Written>,
+        scope: &Scope,
+    ) -> Result<Vec<Expr>> {
+        let mut items = Vec::new();
+        for item in written {
+            match item {
+                Written::Prefixed { prefix, value } if prefix.value == "**" => items.extend(self.spread(value, scope)?),
+                _ => items.push(self.expression(item, scope)?),
+            }
+        }
+        Ok(items)
+    }
+
+    #[inline(never)]
+    fn spread(&mut self, array: &Written, scope: &Scope) -> Result<Vec<Expr>> {
+        let span = scope.span_of(array);
+        match self.constant(array, scope)?.value {
+            Value::Null => Ok(vec![null(DataType::Null)]),
+            Value::Array(items) => {
+                self.spend(items.len())?;
+                let plain = |item: &Value| if *item == Value::JsonNull { Value::Null } else { item.clone() };
+                Ok(items.iter().map(|item| Expr::constant(plain(item)).at(span)).collect())
+            }
+            _ => Err(Error::snowflake("The spread operator takes an array of constants.").at(span)),
+        }
+    }
+
     pub(super) fn condition(&mut self, written: &Written, scope: &Scope) -> Result<Expr> {
         functions::cast(self.expression(written, scope)?, DataType::Boolean, CastKind::Implicit)
     }
@@ -71,7 +101,7 @@ impl Binder<'_> {
             ),
             Written::Position { expr, r#in } => self.apply("POSITION", &[expr, r#in], span, scope),
             Written::Array(ast::Array { elem, named: false }) => {
-                functions::call("ARRAY_CONSTRUCT", self.expressions(elem, scope)?, span)
+                functions::call("ARRAY_CONSTRUCT", self.list(elem, scope)?, span)
             }
             Written::Dictionary(fields) => {
                 let mut arguments = Vec::new();
@@ -82,7 +112,7 @@ impl Binder<'_> {
             }
             Written::Interval(_) => Err(Error::unsupported("An INTERVAL that is not added to or taken from a date")),
             Written::Collate { .. } => Err(Error::unsupported("COLLATE")),
-            Written::Lambda(_) => Err(Error::unsupported("A lambda expression")),
+            Written::Lambda(_) => Err(Error::unsupported("A lambda expression outside FILTER, TRANSFORM and REDUCE")),
             Written::OuterJoin(column) => self.marked_column(column, scope),
             Written::Prior(column) => self.prior(column, scope),
             Written::Prefixed { prefix, value } if fold(prefix) == "CONNECT_BY_ROOT" => {
@@ -165,13 +195,19 @@ impl Binder<'_> {
             ast::AccessExpr::Dot(Written::Identifier(name)) => Some(name.clone()),
             _ => None,
         };
-        let (container, steps) = match root {
-            Written::Identifier(first) => {
-                let parts: Vec<String> =
-                    [first.clone()].into_iter().chain(chain.iter().map_while(field)).map(|part| fold(&part)).collect();
-                (self.name(&parts, span, scope)?, &chain[parts.len() - 1..])
+        let first = match root {
+            Written::Identifier(first) => Some(vec![fold(first)]),
+            Written::Function(call) if super::call::is_named(call, "IDENTIFIER") => {
+                Some(self.identifier(call, span, scope)?)
             }
-            _ => (self.expression(root, scope)?, chain),
+            _ => None,
+        };
+        let (container, steps) = match first {
+            Some(first) => {
+                let rest = Vec::from_iter(chain.iter().map_while(field).map(|part| fold(&part)));
+                (self.name(&[&first[..], &rest].concat(), span, scope)?, &chain[rest.len()..])
+            }
+            None => (self.expression(root, scope)?, chain),
         };
         self.nested(steps.len(), |binder| {
             steps.iter().try_fold(container, |container, step| {

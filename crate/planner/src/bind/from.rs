@@ -5,6 +5,7 @@ use lagline_engine::plan::{JoinKind, Node, SortKey};
 use lagline_engine::{Error, Expr, Result, Span};
 use lagline_syntax::ast;
 
+use super::table_function::Written;
 use super::{Binder, Column, Relation, SIZE_OF_RELATION, Scope, refuse_present};
 use crate::tree::Tree;
 use crate::verdict::Construct;
@@ -67,7 +68,7 @@ impl Binder<'_> {
             Factor::TableFunction { expr, alias } => (self.table_expression(expr, left, scope), alias, &None),
             Factor::Function { lateral: _, name, args, with_ordinality, alias } => {
                 refuse_present(&[(*with_ordinality, "WITH ORDINALITY")])?;
-                (self.table_function(name, args, left, scope), alias, &None)
+                (self.table_function(name, Written::List(args), None, left, scope), alias, &None)
             }
             Factor::NestedJoin { table_with_joins, alias } => {
                 (self.list_item(None, table_with_joins, scope), alias, &None)

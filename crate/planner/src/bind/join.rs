@@ -248,12 +248,14 @@ fn table_function(tree: &Tree) -> Option<&Flatten> {
     }
 }
 
-/// Whether `tree` treats each row alone and starts from the one row of a SELECT without FROM, as FLATTEN does.
+/// Whether `tree` starts from the one row of a SELECT without FROM, and can be given all the outer rows in its place.
 fn grows_from_one_row(tree: &Tree) -> bool {
     match tree.node {
-        Node::Project { .. } | Node::Filter { .. } | Node::Flatten(_) | Node::Subquery { .. } => {
-            grows_from_one_row(&tree.inputs[0])
-        }
+        Node::Project { .. }
+        | Node::Filter { .. }
+        | Node::Flatten(_)
+        | Node::Subquery { .. }
+        | Node::TableFunction { .. } => grows_from_one_row(&tree.inputs[0]),
         _ => tree.is_unit(),
     }
 }

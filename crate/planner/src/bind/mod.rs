@@ -11,6 +11,7 @@ mod expression;
 mod from;
 mod hierarchy;
 mod join;
+mod lambda;
 mod marked_join;
 mod merge;
 mod name;
@@ -19,6 +20,7 @@ mod pivot;
 mod query;
 mod routine;
 mod scope;
+mod search;
 mod select;
 mod set_operation;
 mod star;
@@ -55,7 +57,7 @@ const COLUMNS_MAX: usize = 5_000;
 const SIZE_OF_RELATION: usize = 20;
 
 pub struct Binder<'c> {
-    catalog: &'c mut dyn Catalog,
+    pub catalog: &'c mut dyn Catalog,
     pub noted: Vec<Noted>,
     columns_made: usize,
     depth: usize,

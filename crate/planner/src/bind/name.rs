@@ -13,6 +13,11 @@ use crate::{resolve_name, syntax_error};
 const BARE_FUNCTIONS: &[&str] =
     &["CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "CURRENT_USER", "LOCALTIME", "LOCALTIMESTAMP"];
 
+/// Snowflake has these on some tables, though no star shows them.
+const HIDDEN_COLUMNS: &str = "ROW_ID ROW_VERSION ROW_POSITION PARTITION_NAME ORIGINAL_PARTITION_NAME \
+    ORIGINAL_PARTITION_ROW_NUMBER FILENAME FILE_ROW_NUMBER FILE_CONTENT_KEY FILE_LAST_MODIFIED START_SCAN_TIME \
+    EXTERNAL_TABLE_PARTITION";
+
 impl Binder<'_> {
     pub(super) fn name(&mut self, parts: &[String], span: Span, scope: &Scope) -> Result<Expr> {
         let Some((name, table)) = parts.split_last() else { return Err(Error::internal("A name has no parts.")) };
@@ -39,6 +44,14 @@ impl Binder<'_> {
         }
         match (table, &**name) {
             ([_, ..], "NEXTVAL") => self.next_value(table, span, scope),
+            (_, "METADATA$IS_IMMUTABLE") => self.name(&[table, &["METADATA$IS_FROZEN".into()]].concat(), span, scope),
+            (_, name)
+                if name
+                    .strip_prefix("METADATA$")
+                    .is_some_and(|rest| HIDDEN_COLUMNS.split(' ').any(|it| it == rest)) =>
+            {
+                Err(Error::unsupported(format_args!("The column {name} of this table")))
+            }
             ([], "LEVEL") if scope.hierarchy.is_some() => self.level(scope),
             ([], name) if BARE_FUNCTIONS.contains(&name) => self.scalar_call(parts, Vec::new(), span, scope),
             _ => {

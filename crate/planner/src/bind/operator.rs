@@ -73,6 +73,7 @@ impl Binder<'_> {
                 let left = self.expressions(left, scope)?;
                 negated_if(*operator == BinaryOperator::NotEq, self.rows_equal(&left, right, span, scope)?)
             }
+            (Written::Tuple(_), _) => Err(Error::unsupported("Comparing lists by anything but = and <>")),
             _ => {
                 let left = self.expression(left, scope)?;
                 self.binary(left, operator, right, span, scope)
@@ -135,6 +136,11 @@ impl Binder<'_> {
         let (negated, test) = match written {
             Written::IsNull(tested) => (false, self.apply("IS NULL", &[tested], span, scope)),
             Written::IsNotNull(tested) => (true, self.apply("IS NULL", &[tested], span, scope)),
+            Written::IsDistinctFrom(left, _) | Written::IsNotDistinctFrom(left, _)
+                if matches!(**left, Written::Tuple(_)) =>
+            {
+                return Err(Error::unsupported("Comparing lists by anything but = and <>"));
+            }
             Written::IsDistinctFrom(left, right) => (true, self.apply("EQUAL_NULL", &[left, right], span, scope)),
             Written::IsNotDistinctFrom(left, right) => (false, self.apply("EQUAL_NULL", &[left, right], span, scope)),
             Written::IsTrue(tested) => (false, self.is(true, tested, span, scope)),
@@ -179,7 +185,10 @@ impl Binder<'_> {
             _ => return Err(Error::coded(Code::SYNTAX, "IN takes a list or a subquery, in parentheses.")),
         };
         let Written::Tuple(row) = unwrapped(tested) else {
-            return functions::call("IN", self.expressions([tested].into_iter().chain(list), scope)?, span);
+            return match self.list([tested].into_iter().chain(list), scope)? {
+                only_tested if only_tested.len() == 1 => Ok(Expr::constant(false)),
+                all => functions::call("IN", all, span),
+            };
         };
         let row = row.iter().map(|cell| self.shared(cell, scope)).collect::<Result<Vec<_>>>()?;
         let matches = list.iter().map(|other| self.rows_equal(&row, other, span, scope)).collect::<Result<_>>()?;

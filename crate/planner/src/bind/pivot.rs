@@ -6,6 +6,7 @@ use lagline_syntax::{ast, fold};
 
 use super::query::comparable_keys;
 use super::scope::Reach;
+use super::table::dotted_name;
 use super::{Binder, Column, Deferred, Relation, Scope};
 use crate::predicate::null;
 use crate::tree::{ColumnSet, Tree, columns_of};
@@ -152,12 +153,26 @@ impl Binder<'_> {
         self.note(Construct::Unpivot, span);
         let (mut positions, mut headings, mut values) = (Vec::new(), Vec::new(), Vec::new());
         for ast::ExprWithAlias { expr, alias } in columns {
-            let ast::Expr::Identifier(column) = expr else {
+            let (expr, alias) = match expr {
+                ast::Expr::Named { expr, name } => (&**expr, Some(name)),
+                _ => (expr, alias.as_ref()),
+            };
+            let Some(column) = dotted_name(expr).and_then(|mut parts| parts.pop()) else {
                 return Err(Error::coded(Code::SYNTAX, "UNPIVOT takes a list of column names."));
             };
+            let value = self.expression(expr, &outer.over(&input.columns))?;
+            let kind = |value: &Expr| {
+                (value.data_type != DataType::Null).then(|| (value.data_type.name(), value.data_type.scale()))
+            };
+            if values.iter().find_map(kind).zip(kind(&value)).is_some_and(|(first, own)| own != first) {
+                let message = format!(
+                    "The type of column '{column}' conflicts with the type of other columns in the UNPIVOT list."
+                );
+                return Err(Error::snowflake(message).at(value.span).with_hint("Cast them to one type in a subquery."));
+            }
             positions.push(Expr::literal(positions.len().into(), DataType::INTEGER));
-            headings.push(Expr::literal(fold(alias.as_ref().unwrap_or(column)).into(), DataType::VARCHAR));
-            values.push(self.expression(expr, &outer.over(&input.columns))?);
+            headings.push(Expr::literal(alias.map_or(column, fold).into(), DataType::VARCHAR));
+            values.push(value);
         }
         let mut result = others(&input.columns, &columns_of(&values));
         let names = self.rows(vec![positions.clone(), headings], &Deferred::default())?;

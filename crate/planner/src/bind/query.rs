@@ -197,6 +197,11 @@ fn by_name<'r>(expr: &ast::Expr, results: &'r [Column]) -> Option<&'r Expr> {
     found.next().filter(|&first| found.all(|other| other == first))
 }
 
+/// Whether it is only its body.
+pub fn is_bare(query: &ast::Query) -> bool {
+    query.with.is_none() && query.order_by.is_none() && query.limit_clause.is_none() && query.fetch.is_none()
+}
+
 pub fn comparable_keys(keys: Vec<SortKey>) -> Vec<SortKey> {
     keys.into_iter().map(|key| SortKey { expr: functions::comparable(key.expr), ..key }).collect()
 }

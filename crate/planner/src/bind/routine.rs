@@ -7,7 +7,7 @@ use lagline_engine::{DataType, Error, Expr, ExprKind, Field, Result, Span};
 use super::call::{Passed, in_order, missing_argument, positional};
 use super::{Binder, Column, DEPTH_OF_QUERY, Relation, Scope};
 use crate::verdict::Construct;
-use crate::{FunctionBody, Routine, SqlFunction};
+use crate::{FunctionBody, Namespace, Parameter, Routine, SqlFunction};
 
 impl Binder<'_> {
     pub(super) fn look_up_routine(
@@ -34,6 +34,7 @@ impl Binder<'_> {
                 self.note(Construct::Context(name), span);
                 Ok(Expr::new(ExprKind::External { function, volatility }, arguments, returns))
             }
+            Some(Routine::ExternalTable { .. }) => Err(not_scalar(&name)),
             Some(Routine::Sql(function)) => {
                 let inlined = self.nested(DEPTH_OF_QUERY, |binder| binder.inline(&function, passed, span, scope));
                 inlined.map_err(|error| error.at(span))
@@ -53,10 +54,7 @@ impl Binder<'_> {
                 let body = Scope { parameters, ..scope.definition(&query.source, &function.namespace, span) };
                 (self.function_query(query, span, &body)?, returns)
             }
-            FunctionBody::Table { .. } => {
-                let error = Error::snowflake(format!("{} is a table function.", function.name));
-                return Err(error.with_hint(format!("Call it as FROM TABLE({}(...)).", function.name)));
-            }
+            FunctionBody::Table { .. } => return Err(not_scalar(&function.name)),
         };
         returned(value, *returns)
     }
@@ -92,21 +90,53 @@ impl Binder<'_> {
         span: Span,
         scope: &Scope,
     ) -> Result<Vec<Column>> {
-        let names: Vec<&str> = function.parameters.iter().map(|parameter| &*parameter.field.name).collect();
+        let SqlFunction { name, parameters, namespace, .. } = function;
         let mut columns = Vec::new();
-        for (parameter, value) in function.parameters.iter().zip(in_order(passed, &names, &function.name)?) {
-            let value = match (value, &parameter.default) {
-                (Some(value), _) => value,
-                (None, Some(default)) => {
-                    self.expression(default, &scope.definition(&default.source, &function.namespace, span))?
-                }
-                (None, None) => return Err(missing_argument(&parameter.field.name, &function.name)),
-            };
+        for (parameter, value) in
+            parameters.iter().zip(self.with_defaults(name, parameters, namespace, passed, span, scope)?)
+        {
             let value = coerced(value, parameter.field.data_type, CastKind::Implicit)?;
             columns.push(Column::new(&parameter.field.name, self.draw_once(value, scope)));
         }
         Ok(columns)
     }
+
+    /// One value for each parameter, of exactly its type.
+    pub(super) fn external_arguments(
+        &mut self,
+        name: &str,
+        parameters: &[Parameter],
+        passed: Vec<Passed>,
+        span: Span,
+        scope: &Scope,
+    ) -> Result<Vec<Expr>> {
+        let values = self.with_defaults(name, parameters, scope.namespace, passed, span, scope)?;
+        let convert = |(value, to): (Expr, &Parameter)| functions::cast(value, to.field.data_type, CastKind::Implicit);
+        values.into_iter().zip(parameters).map(convert).collect()
+    }
+
+    /// One value for each parameter. The defaults are read in `namespace`.
+    fn with_defaults(
+        &mut self,
+        name: &str,
+        parameters: &[Parameter],
+        namespace: &Namespace,
+        passed: Vec<Passed>,
+        span: Span,
+        scope: &Scope,
+    ) -> Result<Vec<Expr>> {
+        let names: Vec<&str> = parameters.iter().map(|parameter| &*parameter.field.name).collect();
+        let value = |(parameter, value): (&Parameter, Option<Expr>)| match (value, &parameter.default) {
+            (Some(value), _) => Ok(value),
+            (None, Some(default)) => self.expression(default, &scope.definition(&default.source, namespace, span)),
+            (None, None) => Err(missing_argument(&parameter.field.name, name)),
+        };
+        parameters.iter().zip(in_order(passed, &names, name)?).map(value).collect()
+    }
+}
+
+fn not_scalar(name: &str) -> Error {
+    Error::snowflake(format!("{name} is a table function.")).with_hint(format!("Call it as FROM TABLE({name}(...))."))
 }
 
 fn returned(value: Expr, declared: DataType) -> Result<Expr> {

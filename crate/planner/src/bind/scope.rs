@@ -23,7 +23,7 @@ pub struct Scope<'a> {
     pub view: Option<&'a str>,
     pub version: Option<&'a Version>,
     pub behind_boundary: bool,
-    /// The arguments of the SQL function whose body this is.
+    /// The arguments of the SQL function and the lambda expressions whose body this is.
     pub parameters: &'a [Column],
     pub ctes: Option<&'a Ctes<'a>>,
     pub columns: &'a [Column],
@@ -102,7 +102,8 @@ impl<'a> Scope<'a> {
 pub struct Alias<'a> {
     pub name: String,
     pub definition: &'a ast::Expr,
-    pub bound: OnceCell<Expr>,
+    /// With the note of a function in it that a refresh allows only in the select list.
+    pub bound: OnceCell<(Expr, Option<usize>)>,
 }
 
 #[derive(Clone, Debug)]

@@ -15,7 +15,10 @@ use super::query::{Limit, Tail};
 use super::scope::Alias;
 use super::{Binder, Column, Deferred, Relation, Scope, check_width, refuse_present};
 use crate::tree::{Tree, column_id};
-use crate::verdict::{Clause, Construct};
+use crate::verdict::{Clause, Construct, Noted};
+
+/// The position of an item that calls a function which a refresh allows only in the select list, and the note of that.
+type Restricted = (usize, usize);
 
 /// A SELECT's clauses, bound.
 struct Clauses {
@@ -63,7 +66,7 @@ impl Binder<'_> {
 
     fn clauses(&mut self, select: &ast::Select, tail: Tail, marks: &Marks, scope: &Scope) -> Result<Clauses> {
         let span = scope.span_of(select);
-        let items = self.select_items(select, &scope.within(Clause::Select))?;
+        let (items, restricted) = self.select_items(select, &scope.within(Clause::Select))?;
         let mut condition = |written: &Option<ast::Expr>, marks| {
             let scope = Scope { marks, ..scope.within(Clause::Filter) };
             written.as_ref().map(|written| self.condition(written, &scope)).transpose()
@@ -74,6 +77,11 @@ impl Binder<'_> {
             return Err(Error::snowflake("Found a QUALIFY clause but no window function.").at(qualify.span));
         }
         let grouping = self.group_by(&select.group_by, &items, scope)?;
+        for (item, noted) in restricted {
+            if grouping.as_ref().is_some_and(|grouping| grouping.position(&items[item].expr).is_some()) {
+                self.note_again(noted, Clause::Other);
+            }
+        }
         let order = self.order_by(tail.order_by, &items, scope)?;
         let grouping = grouping.or_else(|| scope.deferred.holds(is_aggregate).then(|| Grouping::plain(vec![], span)));
         let distinct = select.distinct == Some(ast::Distinct::Distinct);
@@ -107,12 +115,13 @@ impl Binder<'_> {
     }
 
     /// An item can use the aliases to its left.
-    fn select_items(&mut self, select: &ast::Select, scope: &Scope) -> Result<Vec<Column>> {
+    fn select_items(&mut self, select: &ast::Select, scope: &Scope) -> Result<(Vec<Column>, Vec<Restricted>)> {
         let spans = OnceCell::new();
-        let mut items = Vec::new();
+        let (mut items, mut restricted) = (Vec::new(), Vec::new());
         let mut aliases_seen = 0;
         for (position, item) in select.projection.iter().enumerate() {
             let here = Scope { aliases: &scope.aliases[..aliases_seen], ..*scope };
+            let notes = self.noted.len();
             match item {
                 ast::SelectItem::ExprWithAlias { alias, .. } => {
                     items.push(Column::new(fold(alias), self.alias(aliases_seen, scope)?));
@@ -128,20 +137,18 @@ impl Binder<'_> {
                     items.push(Column { named, ..Column::new(name, self.draw_once(expr, &here)) });
                 }
                 ast::SelectItem::Wildcard(options) => items.extend(self.star_item(None, options, item, &here)?),
-                ast::SelectItem::QualifiedWildcard(
-                    ast::SelectItemQualifiedWildcardKind::ObjectName(table),
-                    options,
-                ) => {
+                ast::SelectItem::QualifiedWildcard(table, options) => {
                     items.extend(self.star_item(Some(table), options, item, &here)?);
                 }
                 _ => return Err(Error::unsupported("This kind of select item").at(scope.span_of(item))),
             }
+            restricted.extend(self.restriction_since(notes).map(|noted| (items.len() - 1, noted)));
             check_width("SELECT", items.len())?;
         }
         if items.is_empty() {
             return Err(Error::coded(Code::SYNTAX, "SELECT needs at least one column."));
         }
-        Ok(items)
+        Ok((items, restricted))
     }
 
     /// The name that a plain reference to a column keeps.
@@ -152,8 +159,8 @@ impl Binder<'_> {
                 column_id(bound).map(|_| position.clone())
             }
             ast::Expr::CompoundIdentifier(parts) => parts.last().map(fold),
-            ast::Expr::Function(function) if super::call::is_named(function, "IDENTIFIER") => {
-                let same = |column: &&Column| column_id(&column.expr) == column_id(bound);
+            ast::Expr::CompoundFieldAccess { .. } | ast::Expr::Function(_) if is_by_identifier(written) => {
+                let same = |column: &&Column| column.expr == *bound;
                 scope.columns.iter().find(same).map(|column| column.name.clone())
             }
             _ => None,
@@ -163,13 +170,32 @@ impl Binder<'_> {
     /// The value of the select list's alias at `position`.
     pub(super) fn alias(&mut self, position: usize, scope: &Scope) -> Result<Expr> {
         let alias = &scope.aliases[position];
-        if let Some(bound) = alias.bound.get() {
-            return self.copy(bound);
+        let expr = match alias.bound.get() {
+            Some((bound, _)) => self.copy(bound)?,
+            None => {
+                let scope = Scope { aliases: &scope.aliases[..position], clause: Clause::Select, ..*scope };
+                let notes = self.noted.len();
+                let expr = self.expression(alias.definition, &scope)?;
+                let expr = self.draw_once(expr, &scope);
+                alias.bound.get_or_init(|| (expr, self.restriction_since(notes))).0.clone()
+            }
+        };
+        if let Some(&(_, Some(noted))) = alias.bound.get() {
+            self.note_again(noted, scope.clause);
         }
-        let scope = Scope { aliases: &scope.aliases[..position], clause: Clause::Select, ..*scope };
-        let expr = self.expression(alias.definition, &scope)?;
-        let expr = self.draw_once(expr, &scope);
-        Ok(alias.bound.get_or_init(|| expr).clone())
+        Ok(expr)
+    }
+
+    /// The first note, from `start` on, of a function that a refresh allows only in the select list.
+    fn restriction_since(&self, start: usize) -> Option<usize> {
+        (start..self.noted.len()).find(|&at| matches!(self.noted[at].construct, Construct::ForSelectList { .. }))
+    }
+
+    /// Notes that such a function's value is used in `clause` too.
+    fn note_again(&mut self, noted: usize, clause: Clause) {
+        if let Noted { construct: Construct::ForSelectList { name, .. }, span } = self.noted[noted].clone() {
+            self.note(Construct::ForSelectList { name, clause }, span);
+        }
     }
 
     fn top(
@@ -190,6 +216,17 @@ impl Binder<'_> {
             None => None,
         };
         Ok(Some(Limit { offset: 0, count, span }))
+    }
+}
+
+/// `IDENTIFIER(...)`, perhaps before or after a dot.
+fn is_by_identifier(written: &ast::Expr) -> bool {
+    match written {
+        ast::Expr::CompoundFieldAccess { root, .. } => is_by_identifier(root),
+        ast::Expr::Function(call) => {
+            call.name.0.last().and_then(ast::ObjectNamePart::as_ident).is_some_and(|last| fold(last) == "IDENTIFIER")
+        }
+        _ => false,
     }
 }
 

@@ -3,6 +3,7 @@
 use lagline_engine::{Code, Error, Expr, Result, Span, Value, functions};
 use lagline_syntax::{ast, fold};
 
+use super::call::is_named;
 use super::name::unknown_column;
 use super::scope::Reach;
 use super::{Binder, Column, Scope, refuse_present};
@@ -12,23 +13,29 @@ const NO_COLUMNS: Code = Code::new(1080, "42601");
 impl Binder<'_> {
     pub(super) fn star_item(
         &mut self,
-        table: Option<&ast::ObjectName>,
+        table: Option<&ast::SelectItemQualifiedWildcardKind>,
         options: &ast::WildcardAdditionalOptions,
         item: &ast::SelectItem,
         scope: &Scope,
     ) -> Result<Vec<Column>> {
         let span = scope.span_of(item);
-        self.star(table, Some(options), span, scope).map_err(|error| error.at(span))
+        let table = table.map(|table| match table {
+            ast::SelectItemQualifiedWildcardKind::ObjectName(name) => self.object_name(name, scope),
+            ast::SelectItemQualifiedWildcardKind::Expr(ast::Expr::Function(call)) if is_named(call, "IDENTIFIER") => {
+                self.identifier(call, span, scope)
+            }
+            ast::SelectItemQualifiedWildcardKind::Expr(_) => Err(Error::unsupported("A star after an expression")),
+        });
+        table.transpose().and_then(|table| self.star(table, Some(options), span, scope)).map_err(|error| error.at(span))
     }
 
     pub(super) fn star(
         &mut self,
-        table: Option<&ast::ObjectName>,
+        table: Option<Vec<String>>,
         options: Option<&ast::WildcardAdditionalOptions>,
         span: Span,
         scope: &Scope,
     ) -> Result<Vec<Column>> {
-        let table = table.map(|table| self.object_name(table, scope)).transpose()?;
         let shown = |column: &&Column| match &table {
             Some(table) => column.reach != Reach::ByName && column.is_of(table),
             None => column.reach == Reach::Everywhere,
@@ -78,6 +85,7 @@ impl Binder<'_> {
         };
         for name in excluded {
             let [ast::ObjectNamePart::Identifier(name)] = &name.0[..] else {
+                refuse_present(&[(name.0.len() == 1, "IDENTIFIER in this position")])?;
                 return Err(Error::coded(Code::SYNTAX, "EXCLUDE takes column names without a table."));
             };
             columns.remove(position(columns, name, scope)?);

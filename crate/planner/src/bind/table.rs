@@ -6,7 +6,9 @@ use lagline_syntax::{ast, fold};
 
 use super::call::{argument_list, is_named, value_of};
 use super::scope::Reach;
+use super::table_function::Written;
 use super::{Binder, Column, Relation, Scope, refuse_present};
+use crate::predicate::null;
 use crate::tree::Tree;
 use crate::verdict::Construct;
 use crate::{Argument, Changes, Constant, Reference, Source, Version};
@@ -60,7 +62,7 @@ impl Binder<'_> {
                 self.boundary(args, scope)
             }
             Some(ast::TableFunctionArgs { args, settings: None }) if version.is_none() => {
-                self.table_function(name, args, left, scope)
+                self.table_function(name, Written::List(args), None, left, scope)
             }
             Some(_) => Err(Error::unsupported("This option of a table function")),
         }
@@ -78,9 +80,13 @@ impl Binder<'_> {
         }
         let Scope { version, behind_boundary, view, .. } = *scope;
         let reference = Reference { name: parts, span, version, behind_boundary, view };
-        let relation = match self.catalog.relation(scope.namespace, &reference).map_err(|error| error.at(span))? {
-            crate::Relation::Source(source) => self.scan(source, span),
-            crate::Relation::View(view) => self.view(&view, span, scope)?,
+        let relation = match self.catalog.relation(scope.namespace, &reference) {
+            Ok(crate::Relation::Source(source)) => self.scan(source, span),
+            Ok(crate::Relation::View(view)) => self.view(&view, span, scope)?,
+            Err(_) if parts == ["DUAL"] => {
+                Relation::named(self.project(Tree::unit(), vec![null(DataType::Null)]), ["COLUMN1"])
+            }
+            Err(error) => return Err(error.at(span)),
         };
         Ok(relation.called(parts))
     }

@@ -2,23 +2,40 @@
 //! their rows in that one's place.
 
 use lagline_engine::functions::{self, CastKind};
-use lagline_engine::plan::{FLATTEN_COLUMNS, Flatten, Node};
+use lagline_engine::plan::{FLATTEN_COLUMNS, Flatten, Node, SortKey};
 use lagline_engine::{DataType, Error, Expr, Result, Span, Value};
 use lagline_syntax::{ast, parse_name};
 
 use super::call::{Passed, argument_list, in_order, missing_argument, positional, value_of};
+use super::query::comparable_keys;
 use super::table::dotted_name;
 use super::{Binder, Column, Deferred, Relation, Scope, refuse_present};
 use crate::tree::Tree;
 use crate::verdict::Construct;
 use crate::{Argument, Routine, syntax_error};
 
+/// These take a table's name without quotes.
+const NAME_FIRST: &[&str] = &["VALIDATE", "ERROR_TABLE"];
+
+/// A table function's arguments.
+#[derive(Clone, Copy)]
+pub enum Written<'a> {
+    List(&'a [ast::FunctionArg]),
+    Subquery(&'a ast::Query),
+}
+
+/// PARTITION BY and ORDER BY.
+type Over = (Vec<Expr>, Vec<SortKey>);
+
 impl Binder<'_> {
     /// `TABLE(call)`, or `TABLE('name')` with a string or a variable.
     pub(super) fn table_expression(&mut self, written: &ast::Expr, left: &[Column], scope: &Scope) -> Result<Relation> {
         if let ast::Expr::Function(call) = written {
-            refuse_present(&[(call.over.is_some(), "OVER on a table function")])?;
-            return self.table_function(&call.name, argument_list(call)?, left, scope);
+            let arguments = match &call.args {
+                ast::FunctionArguments::Subquery(query) => Written::Subquery(query),
+                _ => Written::List(argument_list(call)?),
+            };
+            return self.table_function(&call.name, arguments, call.over.as_ref(), left, scope);
         }
         let span = scope.span_of(written);
         let name = self.constant(written, scope)?.value;
@@ -30,47 +47,80 @@ impl Binder<'_> {
     pub(super) fn table_function(
         &mut self,
         name: &ast::ObjectName,
-        written: &[ast::FunctionArg],
+        written: Written,
+        over: Option<&ast::WindowType>,
         left: &[Column],
         outer: &Scope,
     ) -> Result<Relation> {
         let (parts, span) = (self.object_name(name, outer)?, outer.span_of(name));
         let name = parts.join(".");
-        if name == "GETNEXTVAL" {
-            return self.get_next_value(written, left, span, outer);
+        match (&*name, written) {
+            ("GETNEXTVAL", Written::List(written)) => return self.get_next_value(written, left, span, outer),
+            // After LATERAL.
+            ("TABLE", Written::List([only])) => return self.table_expression(value_of(only)?.1, left, outer),
+            _ => {}
         }
         let deferred = Deferred::default();
         let scope = &outer.inner(&deferred).over(left);
-        let mut passed = Vec::new();
-        for argument in written {
-            let (label, value) = value_of(argument)?;
-            passed.push((label, self.expression(value, scope)?));
-        }
-        let row = deferred.attach(Tree::unit(), passed.iter().map(|(_, value)| value))?;
+        let passed = self.table_arguments(&name, written, span, scope)?;
+        let over = over.map(|over| self.partitioning(over, scope)).transpose()?.unwrap_or_default();
+        let keys = over.0.iter().chain(over.1.iter().map(|key| &key.expr));
+        let row = deferred.attach(Tree::unit(), passed.iter().map(|(_, value)| value).chain(keys))?;
         match &*name {
             "FLATTEN" => self.flatten(row, passed, span),
             "SPLIT_TO_TABLE" => self.split(row, "SPLIT", positional(passed, &name)?, span),
             "STRTOK_SPLIT_TO_TABLE" => self.split(row, "STRTOK_TO_ARRAY", positional(passed, &name)?, span),
             "GENERATOR" => self.generator(row, passed, span),
-            _ => self.supplied_table(&parts, row, passed, span, scope),
+            _ => self.supplied_table(&parts, row, passed, over, span, scope),
         }
     }
 
-    /// A user's table function, or one of the account's.
+    fn table_arguments(&mut self, name: &str, written: Written, span: Span, scope: &Scope) -> Result<Vec<Passed>> {
+        let list = match written {
+            Written::Subquery(query) => return Ok(vec![(None, self.scalar_subquery(query, span, scope)?)]),
+            Written::List(list) => list,
+        };
+        let mut passed = Vec::new();
+        for argument in list {
+            let (label, value) = value_of(argument)?;
+            let value = if passed.is_empty() && NAME_FIRST.contains(&name) && dotted_name(value).is_some() {
+                Expr::constant(scope.text.slice(scope.text.span_of(value))).at(scope.span_of(value))
+            } else {
+                self.expression(value, scope)?
+            };
+            passed.push((label, value));
+        }
+        Ok(passed)
+    }
+
+    /// A user's table function, or one of the account's. Only one that keeps state between rows can tell how they
+    /// were partitioned.
     fn supplied_table(
         &mut self,
         parts: &[String],
         row: Tree,
         passed: Vec<Passed>,
+        (partition, order): Over,
         span: Span,
         scope: &Scope,
     ) -> Result<Relation> {
-        if let Some(Routine::Sql(function)) = self.look_up_routine(parts, &passed, scope)? {
-            let Relation { tree, columns } = self.inline_table(&function, passed, span, scope)?;
-            let row = scope.deferred.attach_columns(row, tree.outer_columns())?;
-            let inner = lagline_engine::plan::JoinKind::Inner;
-            let tree = if row.is_unit() { tree } else { self.join_trees(row, tree, inner, None, span, scope)? };
-            return Ok(Relation { tree, columns });
+        match self.look_up_routine(parts, &passed, scope)? {
+            Some(Routine::Sql(function)) => {
+                let Relation { tree, columns } = self.inline_table(&function, passed, span, scope)?;
+                let row = scope.deferred.attach_columns(row, tree.outer_columns())?;
+                let inner = lagline_engine::plan::JoinKind::Inner;
+                let tree = if row.is_unit() { tree } else { self.join_trees(row, tree, inner, None, span, scope)? };
+                return Ok(Relation { tree, columns });
+            }
+            Some(Routine::ExternalTable { function, parameters, returns }) => {
+                let name = parts.join(".");
+                let arguments = self.external_arguments(&name, &parameters, passed, span, scope)?;
+                self.note(Construct::TableFunction(name), span);
+                let slots = returns.iter().map(|field| self.slot(field.data_type)).collect();
+                let node = Node::TableFunction { function, arguments, partition, order: comparable_keys(order) };
+                return Ok(Relation::named(row.then(node, slots, span), returns.iter().map(|field| &field.name)));
+            }
+            _ => {}
         }
         let name = parts.join(".");
         let unknown = || Error::unsupported(format!("The table function {name}"));

@@ -7,6 +7,7 @@ use lagline_engine::{Error, Result, Span};
 
 use super::definition::Definition;
 use super::{Binder, Deferred, Relation, Scope};
+use crate::tree::Tree;
 use crate::verdict::Construct;
 use crate::{Version, View};
 
@@ -73,6 +74,10 @@ impl Binder<'_> {
                 return Err(Error::snowflake(format!(
                     "It declared {declared} columns, but its query produces {given}."
                 )));
+            }
+            let reads_rows = |tree: &Tree| tree.inputs.is_empty() && !tree.is_unit();
+            if relation.tree.find(&reads_rows).is_none() {
+                self.note(Construct::ViewWithoutTable, span);
             }
             relation.renamed(view.columns.clone())
         });

@@ -2,7 +2,7 @@
 
 use lagline_engine::functions::{self, CastKind};
 use lagline_engine::plan::{Frame, Node, RangeBound, SortKey};
-use lagline_engine::{Error, Expr, Result, Span, windows};
+use lagline_engine::{DataType, Error, Expr, Result, Span, windows};
 use lagline_syntax::{ast, fold};
 
 use super::call::Call;
@@ -10,7 +10,7 @@ use super::deferred::is_window;
 use super::query::comparable_keys;
 use super::{Binder, Deferred, Scope, check_height};
 use crate::tree::{Tree, columns_of};
-use crate::verdict::{Clause, Construct};
+use crate::verdict::Construct;
 
 /// A window's specification, with what it inherits from named windows.
 #[derive(Default)]
@@ -23,15 +23,9 @@ struct Specification<'a> {
 impl Binder<'_> {
     pub(super) fn window(&mut self, call: Call, over: &ast::WindowType, scope: &Scope) -> Result<Expr> {
         let Call { name, arguments, distinct, within_group, ignore_nulls, span } = call;
-        let scope = &scope.within(Clause::Other);
-        let written = match over {
-            ast::WindowType::WindowSpec(written) => specification(written, scope.windows)?,
-            ast::WindowType::NamedWindow(name) => named(name, scope.windows)?,
-        };
-        let partition: Vec<Expr> =
-            self.expressions(written.partition, scope)?.into_iter().map(functions::comparable).collect();
-        let order = self.sort_keys(written.order, scope)?;
-        let frame = written.frame.map(|frame| self.frame(frame, &order, span, scope)).transpose()?;
+        let scope = &scope.within(scope.clause.inside_call());
+        let (partition, order) = self.partitioning(over, scope)?;
+        let frame = resolved(over, scope)?.frame.map(|frame| self.frame(frame, &order, span, scope)).transpose()?;
         let sliding = frame.as_ref().is_some_and(is_sliding);
         let ordered = !order.is_empty();
         let call = windows::call(&name, arguments, distinct, within_group, ignore_nulls, frame, ordered, span)?;
@@ -39,6 +33,17 @@ impl Binder<'_> {
         let slot = self.slot(call.data_type);
         let node = Node::Window { partition, order: comparable_keys(order), calls: vec![call] };
         Ok(self.defer_call(node, slot, span, scope))
+    }
+
+    /// The keys of PARTITION BY, which may stand in parentheses, and of ORDER BY.
+    pub(super) fn partitioning(&mut self, over: &ast::WindowType, scope: &Scope) -> Result<(Vec<Expr>, Vec<SortKey>)> {
+        let written = resolved(over, scope)?;
+        let keys = written.partition.iter().flat_map(|key| match key {
+            ast::Expr::Tuple(keys) => &keys[..],
+            _ => std::slice::from_ref(key),
+        });
+        let partition = self.expressions(keys, scope)?.into_iter().map(functions::comparable).collect();
+        Ok((partition, self.sort_keys(written.order, scope)?))
     }
 
     /// The windows that QUALIFY reads go on top, where the optimiser can merge them with the filter.
@@ -109,12 +114,14 @@ impl Binder<'_> {
         let (current, backwards) = (self.copy(&key.expr)?, preceding != key.descending);
         let reached = match &**distance {
             ast::Expr::Interval(interval) => self.add_interval(current, interval, backwards, span)?,
-            distance if key.expr.data_type.is_numeric() => {
+            distance if key.expr.data_type.is_numeric() || key.expr.data_type == DataType::Date => {
                 let distance = self.constant(distance, scope)?.into();
                 functions::call(if backwards { "-" } else { "+" }, vec![current, distance], span)?
             }
             _ => {
-                return Err(Error::snowflake("The distance of a RANGE frame over dates or times must be an INTERVAL."));
+                return Err(Error::snowflake(
+                    "The distance of a RANGE frame over times or timestamps must be an INTERVAL.",
+                ));
             }
         };
         if reached.data_type.name() != key.expr.data_type.name()
@@ -146,6 +153,13 @@ fn is_sliding(frame: &Frame) -> bool {
     match frame {
         Frame::Rows { start, end } => start.is_some() && end.is_some(),
         Frame::Range { start, end } => start.is_some() && end.is_some(),
+    }
+}
+
+fn resolved<'a>(over: &'a ast::WindowType, scope: &Scope<'a>) -> Result<Specification<'a>> {
+    match over {
+        ast::WindowType::WindowSpec(written) => specification(written, scope.windows),
+        ast::WindowType::NamedWindow(name) => named(name, scope.windows),
     }
 }
 

@@ -6,6 +6,7 @@ use lagline_engine::{Code, Error, Plan, Span};
 use super::{Clause, Construct, Noted, Obstacle, Reason, Shape};
 
 const INVALID_DEFINITION: Code = Code::new(2711, "42601");
+const NO_BASE_TABLE: Code = Code::without_state(2728);
 const TRACKING_WITH_LIMIT: Code = Code::new(91_908, "0A000");
 const TRACKING_WITH_FUNCTION: Code = Code::new(91_912, "0A000");
 const TRACKING_WITH_LATERAL: Code = Code::new(91_926, "0A000");
@@ -25,6 +26,12 @@ pub fn refusal(Noted { construct, span }: &Noted) -> Option<Error> {
     refused.then(|| Error::snowflake(message()).at(*span))
 }
 
+pub fn lacks_table(noted: &[Noted]) -> Option<Error> {
+    let has_one = noted.iter().any(|noted| matches!(noted.construct, Construct::Table | Construct::View));
+    let error = || Error::coded(NO_BASE_TABLE, "Dynamic Tables must have at least one base table.");
+    (!has_one).then(|| error().with_hint("For rows that never change, use CREATE TABLE ... AS SELECT, or a view."))
+}
+
 pub fn obstacle(noted: &[Noted], shape: &Shape, plan: &Plan) -> Option<Obstacle> {
     let unequal_join = shape.outer_join_without_equality;
     noted
@@ -39,6 +46,9 @@ fn construct_obstacle(Noted { construct, span }: &Noted) -> Option<Obstacle> {
         Construct::Clock { clause: Clause::Filter, .. } => return None,
         Construct::Clock { name, .. } => return Some(non_deterministic(name, *span, true)),
         Construct::Random(name) | Construct::Context(name) => return Some(non_deterministic(name, *span, false)),
+        Construct::ForSelectList { name, clause } if !clause.is_select_list() => {
+            return Some(untracked(&format!("the function '{name}' outside the select list"), None, *span));
+        }
         Construct::Limit => Some(TRACKING_WITH_LIMIT),
         Construct::Subquery => Some(TRACKING_WITH_SUBQUERY),
         Construct::Lateral => Some(TRACKING_WITH_LATERAL),
@@ -56,6 +66,7 @@ fn construct_obstacle(Noted { construct, span }: &Noted) -> Option<Obstacle> {
         | Construct::Unpivot
         | Construct::DynamicPivot
         | Construct::Sample
+        | Construct::ViewWithoutTable
         | Construct::TableFunction(_) => None,
         _ => return None,
     };
@@ -100,7 +111,16 @@ pub fn complexity(noted: &[Noted], shape: &Shape) -> Option<Reason> {
         whole_table_window.map(|noted| ("a window function without PARTITION BY".into(), noted.span)),
         shape.inner_join_without_equality.map(|span| ("a join on something other than equality".into(), span)),
         shape.stacked.map(|(upper, lower, span)| (format!("{upper} on top of {lower}"), span)),
+        shape.join_of_joins.map(|span| ("a join of three or more tables".into(), span)),
     ];
     let (what, span): (String, Span) = findings.into_iter().flatten().next()?;
     Some(Reason { sentence: format!("This dynamic table contains a complex query. It has {what}."), span })
+}
+
+pub fn doubt(noted: &[Noted], shape: &Shape) -> Option<Reason> {
+    let reason = |sentence: &str, span| Reason { sentence: sentence.into(), span };
+    let undeclared = noted.iter().find(|noted| noted.construct == Construct::UndeclaredFunction);
+    let function = "A function that is not declared IMMUTABLE stands outside the select list.";
+    let joins = "The query has several joins, and AUTO has chosen FULL for joins of three tables.";
+    undeclared.map(|noted| reason(function, noted.span)).or_else(|| shape.joins.get(1).map(|&span| reason(joins, span)))
 }

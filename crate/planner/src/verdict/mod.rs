@@ -5,6 +5,7 @@ mod dynamic_table;
 mod key;
 mod merge;
 mod shape;
+mod summary;
 mod unique;
 mod view;
 
@@ -25,12 +26,16 @@ pub struct Traits {
     pub not_incremental: Option<Obstacle>,
     /// Why AUTO would choose FULL all the same. This approximates a rule that Snowflake does not publish.
     pub complex: Option<Reason>,
+    /// Why AUTO might choose FULL, though nothing that is known says so.
+    pub doubt: Option<Reason>,
     pub refused_under_stream: Option<Error>,
     /// The account must still check that the one source is a plain table.
     pub refused_in_materialized_view: Option<Error>,
     pub reads_clock: bool,
-    /// Where the output holds all the keys of a GROUP BY, or of `QUALIFY ROW_NUMBER() ... = 1`.
+    /// Where the output holds all the keys of a GROUP BY or of `QUALIFY ROW_NUMBER() ... = 1`, or a source's own key.
     pub unique_key: Option<Vec<usize>>,
+    /// For each column, whether an aggregate or a window function goes into it.
+    pub is_summary: Vec<bool>,
 }
 
 /// Why AUTO chose FULL, as `refresh_mode_reason` says it.
@@ -59,13 +64,26 @@ pub enum Clause {
     Select,
     /// WHERE, HAVING or QUALIFY, outside any aggregate or window call.
     Filter,
+    /// Inside an aggregate or window call of the select list.
+    SelectedCall,
     Other,
+}
+
+impl Clause {
+    pub fn inside_call(self) -> Clause {
+        if self.is_select_list() { Clause::SelectedCall } else { Clause::Other }
+    }
+
+    pub fn is_select_list(self) -> bool {
+        matches!(self, Clause::Select | Clause::SelectedCall)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Construct {
     Table,
     View,
+    ViewWithoutTable,
     /// A subquery in FROM, or a CTE.
     Derived,
     TimeTravel,
@@ -108,6 +126,13 @@ pub enum Construct {
     /// A function of the session or the account, such as CURRENT_ROLE.
     Context(String),
     UserFunction(Clause),
+    /// A volatile function or an approximate aggregate, which an incremental refresh allows only in the select list.
+    ForSelectList {
+        name: String,
+        clause: Clause,
+    },
+    /// A SQL function outside the select list that is declared neither VOLATILE nor IMMUTABLE.
+    UndeclaredFunction,
     SessionVariable,
 }
 
@@ -120,10 +145,12 @@ impl Construct {
             Construct::Window { name, .. } => return format!("the window function '{name}'"),
             Construct::Aggregate { name, .. }
             | Construct::Clock { name, .. }
+            | Construct::ForSelectList { name, .. }
             | Construct::Random(name)
             | Construct::Context(name) => return format!("the function '{name}'"),
             Construct::Table => "more than one table",
             Construct::View => "views",
+            Construct::ViewWithoutTable => "a view that reads no table",
             Construct::Derived => "nested subqueries",
             Construct::TimeTravel => "AT, BEFORE or CHANGES",
             Construct::Stage => "staged files",
@@ -147,7 +174,7 @@ impl Construct {
             Construct::Intersect => "INTERSECT",
             Construct::Recursion => "recursive CTEs or CONNECT BY",
             Construct::Subquery => "subquery expressions",
-            Construct::UserFunction(_) => "user-defined functions",
+            Construct::UserFunction(_) | Construct::UndeclaredFunction => "user-defined functions",
             Construct::SessionVariable => "session variables",
         };
         fixed.into()
@@ -157,12 +184,17 @@ impl Construct {
 pub fn judge(mut noted: Vec<Noted>, shape: Shape, unique_key: Option<Vec<usize>>, plan: &Plan) -> Traits {
     noted.sort_by_key(|noted| noted.span.start);
     Traits {
-        refused_in_dynamic_table: noted.iter().find_map(dynamic_table::refusal),
+        refused_in_dynamic_table: noted
+            .iter()
+            .find_map(dynamic_table::refusal)
+            .or_else(|| dynamic_table::lacks_table(&noted)),
         not_incremental: dynamic_table::obstacle(&noted, &shape, plan),
         complex: dynamic_table::complexity(&noted, &shape),
+        doubt: dynamic_table::doubt(&noted, &shape),
         refused_under_stream: view::refusal_under_stream(&noted),
         refused_in_materialized_view: view::refusal_when_materialized(&noted, &shape, unique_key.is_some()),
         reads_clock: noted.iter().any(|noted| matches!(noted.construct, Construct::Clock { .. })),
         unique_key,
+        is_summary: shape.is_summary,
     }
 }

@@ -8,6 +8,8 @@ use lagline_engine::{Expr, Span};
 use crate::predicate::{conjuncts, equality_between};
 use crate::tree::{Forest, Tree, columns_of};
 
+const JOIN: &str = "a join";
+
 type KindsOfParts = BTreeMap<usize, Vec<&'static str>>;
 
 /// The first place of each finding, in the tree as it was written.
@@ -19,6 +21,9 @@ pub struct Shape {
     pub outer_join_without_equality: Option<Span>,
     /// An operator that keeps state, over one of another kind: their names, and the upper one's place.
     pub stacked: Option<(&'static str, &'static str, Span)>,
+    pub join_of_joins: Option<Span>,
+    pub joins: Vec<Span>,
+    pub is_summary: Vec<bool>,
 }
 
 impl Shape {
@@ -27,7 +32,7 @@ impl Shape {
         for (&number, part) in &forest.parts {
             kinds.insert(number, stateful_kinds(&part.tree, &kinds));
         }
-        let mut shape = Shape::default();
+        let mut shape = Shape { is_summary: super::summary::columns(forest), ..Shape::default() };
         for part in [&forest.root].into_iter().chain(forest.parts.values().rev()) {
             part.tree.walk(&mut |tree| shape.inspect(tree, &kinds));
         }
@@ -54,6 +59,11 @@ impl Shape {
         if let Some(finding) = finding {
             finding.get_or_insert(tree.span);
         }
+        if stateful_kind(tree) == Some(JOIN) {
+            self.joins.push(tree.span);
+            let has_join = |input| stateful_kinds(input, kinds).contains(&JOIN);
+            self.join_of_joins = self.join_of_joins.or_else(|| tree.inputs.iter().any(has_join).then_some(tree.span));
+        }
         if let Some(upper) = stateful_kind(tree).filter(|_| self.stacked.is_none()) {
             let lower = stateful_kinds(tree, kinds).into_iter().find(|&kind| kind != upper);
             self.stacked = lower.map(|lower| (upper, lower, tree.span));
@@ -72,7 +82,7 @@ fn comparisons(condition: &Expr, join: &Tree) -> (usize, usize) {
 
 fn stateful_kind(tree: &Tree) -> Option<&'static str> {
     match &tree.node {
-        Node::Join { .. } | Node::AsOf(_) => Some("a join"),
+        Node::Join { .. } | Node::AsOf(_) => Some(JOIN),
         Node::Window { .. } => Some("a window function"),
         Node::Aggregate { calls, .. } if calls.iter().all(|call| call.function.name == "ANY_VALUE") => Some("DISTINCT"),
         Node::Aggregate { .. } => Some("GROUP BY"),

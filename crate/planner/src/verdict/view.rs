@@ -21,9 +21,13 @@ const MATERIALIZED_AGGREGATES: &[&str] = &[
 
 pub fn refusal_under_stream(noted: &[Noted]) -> Option<Error> {
     let allowed = |construct: &Construct| match construct {
-        Construct::Table | Construct::View | Construct::Derived | Construct::OrderBy => true,
+        Construct::Table | Construct::View | Construct::ViewWithoutTable | Construct::Derived | Construct::OrderBy => {
+            true
+        }
         Construct::Join(kind) => *kind == JoinKind::Inner,
         Construct::UserFunction(clause) => *clause != Clause::Select,
+        // Another note says what kind of function it is.
+        Construct::ForSelectList { .. } | Construct::UndeclaredFunction => true,
         Construct::UnionAll | Construct::SessionVariable => true,
         _ => false,
     };
@@ -35,6 +39,7 @@ pub fn refusal_under_stream(noted: &[Noted]) -> Option<Error> {
 pub fn refusal_when_materialized(noted: &[Noted], shape: &Shape, has_unique_key: bool) -> Option<Error> {
     let allowed = |construct: &Construct| match construct {
         Construct::Table | Construct::GroupBy | Construct::Distinct | Construct::Flatten => true,
+        Construct::ForSelectList { .. } => true,
         Construct::Aggregate { name, distinct } => {
             !distinct
                 && (MATERIALIZED_AGGREGATES.contains(&&**name) || name.starts_with("STDDEV") || name.starts_with("VAR"))

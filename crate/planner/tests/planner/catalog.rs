@@ -58,6 +58,10 @@ impl Catalog for Tables {
         Ok(name[0].starts_with("CURRENT_").then(|| Routine::Constant(one())))
     }
 
+    fn relied_key(&self, source: usize) -> Option<Vec<usize>> {
+        (source == 2).then(|| vec![0])
+    }
+
     fn sequence(&mut self, _: &Namespace, _: &[String]) -> Result<usize> {
         Ok(0)
     }

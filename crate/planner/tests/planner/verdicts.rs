@@ -22,6 +22,7 @@ fn what_is_called_incremental_can_be_maintained() {
         "select a.k from a left join b on a.k = b.k and b.n > 0",
         "select k, f.value, s.value from a, lateral flatten(doc) f, lateral split_to_table(label, ',') s",
         "select distinct doc from a",
+        "select k, approx_count_distinct(n), sum(hll(n)) over (partition by k) from a group by k",
         "select k from a qualify rank() over (partition by k order by n) = 1 and seen < current_timestamp",
         "select a.k from a join b on a.k = b.k where a.seen > b.seen - interval '1 day' and a.seen < current_date",
         "select * from (select k, n, label from a) pivot (sum(n) for label in ('x', 'y'))",
@@ -53,6 +54,8 @@ fn an_obstacle_has_its_place_and_its_code() {
         ("select k from a intersect select k from b", "select k from b", None),
         ("select k from a group by rollup (k)", "rollup (k)", None),
         ("select k, median(n) from a group by k", "median(n)", None),
+        ("select k from a group by k having hll(n) > 1", "hll(n)", None),
+        ("select k, approx_percentile(n, 0.5) as p from a group by k having p > 1", "approx_percentile(n, 0.5)", None),
         ("select a.k from a left join b on a.k < b.k", "left join b", None),
         ("select f.seq from a, lateral flatten(doc) f", "flatten", None),
         ("with r (i) as (select 1 union all select i + 1 from r) select i from r", "r", None),
@@ -68,7 +71,11 @@ fn an_obstacle_has_its_place_and_its_code() {
 fn auto_calls_some_shapes_complex() {
     for (sql, reason) in [
         ("select k, sum(n) from a where seen > current_date group by k", None),
-        ("select a.k from a join b on a.k = b.k join c on c.k = b.k", None),
+        ("select a.k from a join b on a.k = b.k join c on c.k = b.k", Some("a join of three or more tables")),
+        (
+            "select k from (select k from a left join b using (k)) left join c using (k)",
+            Some("a join of three or more tables"),
+        ),
         ("select a.k from a, b where a.k = b.k", None),
         ("select k from a union select k from b", None),
         ("select count(*) from a", Some("an aggregate without GROUP BY")),
@@ -104,8 +111,27 @@ fn a_unique_key_must_be_selected_whole() {
         ("select n, k from a qualify row_number() over (partition by k order by seen desc) = 1", Some(vec![1])),
         ("select n from a qualify row_number() over (partition by k order by seen desc) = 1", None),
         ("select k from a", None),
+        // C has the key K.
+        ("select upper(label), k as id from c where n > 0 limit 5", Some(vec![1])),
+        ("select k + 0 from c", None),
+        ("select n from c", None),
+        ("select c.k from c join a on a.k = c.k", None),
+        ("select other.k, c.k from c left join c other on other.k = c.n", Some(vec![1])),
+        ("select k from c, lateral flatten(doc)", None),
+        ("select k from c union all select k from c", None),
     ] {
         assert_eq!(plan(sql).traits.unique_key, expected, "{sql}");
+    }
+}
+
+#[test]
+fn a_summary_is_followed_through_expressions_and_subqueries() {
+    for (sql, expected) in [
+        ("select k, doc, sum(n) + 1 from a group by k, doc", [false, false, true]),
+        ("select r, k, n from (select k, n, rank() over (order by n) as r from a) where r = 1", [true, false, false]),
+        ("select k, n, 1 from a union all select k, max(n), 1 from b group by k", [false, true, false]),
+    ] {
+        assert_eq!(plan(sql).traits.is_summary, expected, "{sql}");
     }
 }
 

@@ -66,6 +66,14 @@ impl Converter<'_> {
         if self.tokens.is(index, "FROM") && self.tokens.is(index.saturating_sub(3), "DATE_PART (") {
             return Token::Comma;
         }
+        // As IDENTIFIER, it can have AT, SAMPLE or PIVOT after it.
+        if self.tokens.is(index, "TABLE (")
+            && matches!(self.tokens.kind(index + 2), Kind::String | Kind::Dollar)
+            && self.tokens.is(index + 3, ")")
+            && self.starts_table(index)
+        {
+            return name("IDENTIFIER".into(), None);
+        }
         let mut token = Token::make_word(self.tokens.text(index), None);
         if let Token::Word(word) = &mut token {
             self.enter_clause(word.keyword, index);

@@ -11,6 +11,9 @@ use sqlparser::tokenizer::Token;
 use super::prefix::{self, is_listed};
 use crate::words::{JOINING, RESERVED};
 
+/// These may have empty parentheses.
+const SIZED_TYPES: &str = "VARCHAR|NVARCHAR|STRING|TEXT|CHAR|CHARACTER|NUMBER|DECIMAL|NUMERIC|BINARY|VARBINARY";
+
 #[derive(Debug)]
 pub struct Snowflake;
 
@@ -26,6 +29,7 @@ impl Dialect for Snowflake {
     switches! { true:
         allow_extract_custom allow_extract_single_quotes supports_array_element_not_null
         supports_array_typedef_with_parentheses supports_array_typedef_without_element_type supports_connect_by
+        supports_cte_without_as
         supports_dictionary_syntax supports_extract_comma_syntax supports_from_trailing_commas supports_group_by_expr
         supports_interval_options supports_lambda_functions supports_map_typedef_with_parentheses
         supports_map_value_not_null supports_object_name_double_dot_notation supports_order_by_all
@@ -113,22 +117,31 @@ impl Dialect for Snowflake {
     }
 
     fn parse_data_type(&self, parser: &mut Parser) -> Option<Result<ast::DataType, ParserError>> {
-        let span = parser.peek_token_ref().span;
-        let name = if parser.parse_keywords(&[Keyword::NCHAR, Keyword::VARYING]) {
-            "NVARCHAR2"
-        } else if parser.parse_keywords(&[
-            Keyword::TIMESTAMP,
-            Keyword::WITH,
-            Keyword::LOCAL,
-            Keyword::TIME,
-            Keyword::ZONE,
-        ]) {
-            "TIMESTAMP_LTZ"
+        use Keyword::*;
+        let [first, second, third] = parser.peek_tokens_ref();
+        let (Token::Word(word), span) = (&first.token, first.span) else { return None };
+        let (name, after) = if is_listed(word, SIZED_TYPES)
+            && second.token == Token::LParen
+            && third.token == Token::RParen
+        {
+            (word.value.clone(), 0)
+        } else if (word.keyword, keyword_at(parser, 1)) == (NCHAR, VARYING) {
+            parser.next_token();
+            ("NVARCHAR2".into(), 0)
+        } else if word.keyword == TIMESTAMP
+            && [1, 4].iter().any(|&at| [0, 1, 2, 3].map(|on| keyword_at(parser, at + on)) == [WITH, LOCAL, TIME, ZONE])
+            && (second.token == Token::LParen || keyword_at(parser, 2) == LOCAL)
+        {
+            ("TIMESTAMP_LTZ".into(), 4)
         } else {
             return None;
         };
+        parser.next_token();
+        let is_empty = parser.consume_tokens(&[Token::LParen, Token::RParen]);
+        let sizes = if is_empty { Ok(None) } else { parser.parse_optional_type_modifiers() };
+        (0..after).for_each(|_| parser.advance_token());
         let name = ast::ObjectName::from(vec![ast::Ident::with_span(span, name)]);
-        Some(parser.parse_optional_type_modifiers().map(|sizes| ast::DataType::Custom(name, sizes.unwrap_or_default())))
+        Some(sizes.map(|sizes| ast::DataType::Custom(name, sizes.unwrap_or_default())))
     }
 }
 

@@ -4,6 +4,7 @@ mod convert;
 mod depth;
 mod dialect;
 mod prefix;
+mod rewrite;
 
 use std::ops::Range;
 
@@ -40,6 +41,7 @@ impl Embedded {
     pub fn new(tokens: &Tokens, start: usize) -> Self {
         let last = (start..).find(|index| tokens.ends_statement(*index)).unwrap_or(start);
         let mut converted = convert::convert(tokens, start..last + 1);
+        rewrite::rewrite(tokens, start, &mut converted);
         let excess = depth::first_excess(&converted);
         if let Some(excess) = excess {
             converted.truncate(excess + 1);

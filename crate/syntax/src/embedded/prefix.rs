@@ -1,10 +1,13 @@
 //! The starts of expressions, where Snowflake reads them differently from sqlparser.
 
 use sqlparser::ast::{self, Expr};
+use sqlparser::dialect::{Dialect, Precedence};
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Token, Word};
 
+use super::dialect::Snowflake;
+use super::rewrite::{SPREAD, bare_alias};
 use crate::words::{RESERVED, is_among};
 
 /// Reserved words that are also the names of functions. `ALL` is that of `LIKE ALL (...)`.
@@ -18,6 +21,7 @@ pub fn parse(parser: &mut Parser) -> Option<Result<Expr, ParserError>> {
         Token::Number(..) | Token::SingleQuotedString(_) => Some(parser.parse_value().map(Expr::Value)),
         Token::LParen if is_enclosed_set_operation(parser) => Some(subquery(parser)),
         Token::LBrace if is_star_object(parser) => Some(star_object(parser)),
+        token if *token == SPREAD => Some(prefixed("**", parser)),
         // sqlparser reads `schema.function(...)` twice when it fails, and only its own path remembers failures.
         Token::Word(_) if parser.index() > 0 && parser.get_current_token().token == Token::Period => None,
         Token::Word(word) if !is_special(word.keyword, parser) => word_prefix(word.clone(), parser),
@@ -49,7 +53,18 @@ fn word_prefix(word: Word, parser: &mut Parser) -> Option<Result<Expr, ParserErr
     {
         return Some(parser.expected_ref("an expression", parser.peek_token_ref()));
     }
+    if let Some(alias) = bare_alias(next).map(String::from) {
+        let expr = Box::new(Expr::Identifier(word.into_ident(parser.next_token().span)));
+        return Some(Ok(Expr::Named {
+            expr,
+            name: ast::Ident::with_quote_and_span('"', parser.next_token().span, alias),
+        }));
+    }
     match (next, after) {
+        (Token::Word(_), _) if word.keyword == Keyword::CONNECT_BY_ROOT => Some(prefixed("CONNECT_BY_ROOT", parser)),
+        _ if is_listed(&word, "IDENTIFIER") && is_call_by_name(parser) => {
+            Some(parser.parse_object_name(false).and_then(|name| parser.parse_function(name)))
+        }
         (Token::Arrow, _) | (Token::Word(_), Token::Arrow) => None,
         (Token::SingleQuotedString(_), _) if is_listed(&word, LITERAL_TYPES) => Some(typed_literal(parser)),
         _ => {
@@ -57,6 +72,19 @@ fn word_prefix(word: Word, parser: &mut Parser) -> Option<Result<Expr, ParserErr
             Some(if is_call { parser.parse_function(vec![name].into()) } else { Ok(Expr::Identifier(name)) })
         }
     }
+}
+
+/// `IDENTIFIER('f')(...)`. A script's variable takes two tokens.
+fn is_call_by_name(parser: &Parser) -> bool {
+    let token = |ahead| &parser.peek_nth_token_ref(ahead).token;
+    let closing = 3 + usize::from(*token(2) == Token::Colon);
+    [1, closing, closing + 1].map(token) == [&Token::LParen, &Token::RParen, &Token::LParen]
+}
+
+fn prefixed(operator: &str, parser: &mut Parser) -> Result<Expr, ParserError> {
+    let prefix = ast::Ident::with_span(parser.next_token().span, operator);
+    let value = parser.parse_subexpr(Snowflake.prec_value(Precedence::MulDivModOp))?;
+    Ok(Expr::Prefixed { prefix, value: Box::new(value) })
 }
 
 fn typed_literal(parser: &mut Parser) -> Result<Expr, ParserError> {

@@ -14,7 +14,11 @@ impl Grammar {
         let overwrite = self.eat("OVERWRITE");
         match self.expect("INTO|ALL|FIRST")? {
             "INTO" => {
-                let (table, columns) = (self.name()?, self.inserted_columns()?);
+                let table = self.name()?;
+                if overwrite && self.at("AS|USING (|DELETING WHERE") && !self.at("AS SELECT|AS (|AS WITH") {
+                    return Err(SyntaxError::unsupported("INSERT OVERWRITE with DELETING WHERE", table.span));
+                }
+                let columns = self.inserted_columns()?;
                 Ok(StatementKind::Insert(Insert { overwrite, table, columns, query: self.query()? }))
             }
             mode => self.multi_insert(overwrite, mode == "FIRST"),
@@ -56,8 +60,8 @@ impl Grammar {
     }
 
     pub(super) fn update(&mut self) -> Result<StatementKind> {
-        let (target, assignments) = (self.target()?, self.assignments()?);
-        let from = self.tables_after("FROM")?;
+        let (target, early, assignments) = (self.target()?, self.tables_after("FROM")?, self.assignments()?);
+        let from = if early.is_empty() { self.tables_after("FROM")? } else { early };
         let filter = self.after("WHERE", Self::bare_expression)?;
         Ok(StatementKind::Update(Box::new(Update { target, assignments, from, filter })))
     }
@@ -82,11 +86,22 @@ impl Grammar {
 
     fn assignments(&mut self) -> Result<Vec<Assignment>> {
         self.expect("SET")?;
-        self.list(|grammar| {
-            let column = grammar.column_name()?;
-            grammar.expect("=")?;
-            Ok(Assignment { column, value: grammar.bare_expression()? })
-        })
+        Ok(self.list(Self::assignment)?.into_iter().flatten().collect())
+    }
+
+    /// `a = 1`, or `(a, b) = (1, 2)`.
+    fn assignment(&mut self) -> Result<Vec<Assignment>> {
+        let (start, is_row) = (self.position, self.at("("));
+        let columns = if is_row { self.column_names()? } else { vec![self.column_name()?] };
+        self.expect("=")?;
+        if is_row && self.at_query() {
+            return Err(self.unsupported("Setting a list of columns from a subquery", start));
+        }
+        let values = if is_row { self.row()? } else { vec![self.bare_expression()?] };
+        if values.len() != columns.len() {
+            return Err(SyntaxError::invalid("SET needs one value for each column", self.span_from(start)));
+        }
+        Ok(columns.into_iter().zip(values).map(|(column, value)| Assignment { column, value }).collect())
     }
 
     pub(super) fn merge(&mut self) -> Result<StatementKind> {
@@ -94,6 +109,7 @@ impl Grammar {
         let target = self.target()?;
         self.expect("USING")?;
         let using = self.embed(Parser::parse_table_factor)?;
+        self.refuse("MERGE ... USING a table with", "JOIN|INNER JOIN|LEFT|RIGHT|FULL|CROSS JOIN")?;
         self.expect("ON")?;
         let on = self.bare_expression()?;
         let mut clauses = vec![self.merge_clause()?];

@@ -21,7 +21,9 @@ const UNPARSED: &[(&str, &str)] = &[
     ("RENAME FIELDS|ADD FIELDS", "A cast between structured types"),
     ("FOR UPDATE", "SELECT ... FOR UPDATE"),
     ("AS PROCEDURE", "An anonymous procedure"),
-    ("( * *|[ * *|, * *", "The spread operator"),
+    ("AS MODEL", "An alias of a model"),
+    ("=> TYPE OBJECT", "A type as an argument"),
+    (":: INTERVAL|AS INTERVAL YEAR|AS INTERVAL MONTH|AS INTERVAL DAY", "The type INTERVAL"),
     ("CHANGES ( )", "CHANGES without a start"),
 ];
 
@@ -30,6 +32,16 @@ const UNPARSED_HERE: &[(&str, &str)] = &[
     ("PIVOT (|UNPIVOT (|UNPIVOT INCLUDE|UNPIVOT EXCLUDE", "PIVOT or UNPIVOT in this position"),
     ("SAMPLE (|SAMPLE ROW|SAMPLE BERNOULLI|SAMPLE BLOCK|SAMPLE SYSTEM|TABLESAMPLE", "SAMPLE in this position"),
     ("UNION SELECT|UNION ALL SELECT", "UNION in this position, without parentheses around the query before it,"),
+    ("TO MONTH|TO HOUR|TO MINUTE|TO SECOND", "The type INTERVAL"),
+];
+
+/// The same, for a phrase in which the parser stops so many tokens on.
+const UNPARSED_BEFORE: &[(usize, &str, &str)] = &[
+    (1, "AT (|BEFORE (|CHANGES (", "AT, BEFORE or CHANGES in this position"),
+    (3, "AT (|BEFORE (|CHANGES (", "AT, BEFORE or CHANGES in this position"),
+    (1, "IDENTIFIER (", "IDENTIFIER in this position"),
+    (1, ". .", "A column's name with two dots in it"),
+    (1, "UNION WITH|ALL WITH", "WITH after UNION, without parentheses,"),
 ];
 
 impl Grammar {
@@ -117,6 +129,13 @@ impl Grammar {
             return unsupported("A query of staged files", blamed).with_hint("Load them with COPY INTO.");
         }
         if let Some((_, what)) = UNPARSED_HERE.iter().find(|(pattern, _)| self.tokens.is(blamed, pattern)) {
+            return unsupported(what, blamed);
+        }
+        // A mistake inside a clause that stands in its usual place is blamed on another token.
+        let is_misplaced = |back: usize, pattern| {
+            self.tokens.is(blamed.saturating_sub(back), pattern) && self.tokens.is(blamed, "(|=>|.|WITH")
+        };
+        if let Some((_, _, what)) = UNPARSED_BEFORE.iter().find(|(back, pattern, _)| is_misplaced(*back, pattern)) {
             return unsupported(what, blamed);
         }
         statement.find_map(|index| Some(unsupported(self.unparsed(index)?, index))).unwrap_or(error)

@@ -4,6 +4,7 @@ pub(super) mod address;
 pub(super) mod array;
 pub(super) mod array_search;
 pub(super) mod kind;
+pub(super) mod lambda;
 pub(super) mod object;
 pub(super) mod path;
 pub(super) mod text;
