@@ -9,6 +9,12 @@ import { usePlayground } from "./playground.mjs";
 
 const folder = new URL("../../www/lessons/", import.meta.url);
 const { module } = await runnerImport(fileURLToPath(new URL("../src/playground/lesson.ts", folder)));
+// The core reads the scenario format, which the package does not export.
+const inPackage = (path) => fileURLToPath(new URL(`../../pkg/${path}`, import.meta.url));
+const alias = { "virtual:glue": inPackage("generated/glue.js") };
+const edge = await runnerImport(inPackage("src/session/engine.ts"), { resolve: { alias } });
+const wasm = await WebAssembly.compile(readFileSync(inPackage("generated/lagline.wasm")));
+const { engine } = await edge.module.instantiate(wasm, { seed: 1, start: Date.UTC(2026, 0) });
 const open = usePlayground();
 
 /** The results of the last run, as `-->` lines would give them. */
@@ -23,19 +29,14 @@ function answers(app) {
 }
 
 function check(sql, results) {
-  // The page runs a step without its `-->` lines, so each claim's place is counted without them too.
-  const claims = [...sql.matchAll(/(\n-->.*)+/g)].map((match) => ({
-    place: sql.slice(0, match.index).replace(/\n-->.*/g, "").length,
-    lines: match[0]
-      .split("\n-->")
-      .slice(1)
-      .map((line) => line.trim()),
-  }));
+  // The page runs a step without its `-->` lines, and so without the line break before each group of them.
+  let place = 0;
+  const claims = engine.scenarioSteps(sql).map((step) => ({ ...step, place: (place += step.sql.length - 1) }));
+  claims.pop();
   for (const result of results) {
-    const lines = claims.find(({ place }) => results.findLast(({ end }) => end <= place) === result)?.lines;
-    const failure = lines?.[0].match(/^error: (.*)/)?.[1];
-    if (failure) assert.ok(result.error?.includes(failure), `${sql}\ngave ${result.error ?? "no error"}`);
-    else assert.deepEqual(result.error ?? result.rows, lines ?? result.rows, sql);
+    const claim = claims.find(({ place }) => results.findLast(({ end }) => end <= place) === result);
+    if (claim?.error) assert.ok(result.error?.includes(claim.error.text), `${sql}\ngave ${result.error ?? "no error"}`);
+    else assert.deepEqual(result.error ?? result.rows, claim?.expected ?? result.rows, sql);
   }
 }
 

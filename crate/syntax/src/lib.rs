@@ -13,6 +13,7 @@ mod grammar;
 mod lexer;
 mod name;
 mod qualified;
+pub mod scenario;
 mod source;
 mod tree;
 mod words;

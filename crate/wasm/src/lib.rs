@@ -10,6 +10,7 @@ mod convert;
 mod growth;
 mod insert;
 mod results;
+mod scenario;
 mod values;
 
 use std::collections::BTreeMap;
@@ -210,6 +211,11 @@ impl Engine {
 
     pub fn statements(&self, script: &str) -> Result<JsValue, Thrown> {
         to_js(&statement_spans(script))
+    }
+
+    #[wasm_bindgen(js_name = scenarioSteps)]
+    pub fn scenario_steps(&self, text: &str) -> Result<JsValue, Thrown> {
+        to_js(&scenario::steps(text))
     }
 
     #[wasm_bindgen(js_name = planLoad)]

@@ -2,8 +2,8 @@
 
 import type { SqlError } from "../errors.js";
 import type { Result } from "../result.js";
+import type { ScenarioStep } from "../session/engine.js";
 import { describeError, printable } from "./print.js";
-import { type ExpectedError, readError, readSteps, type Step } from "./scenario.js";
 import type { Simulation } from "./simulation.js";
 import type { Source } from "./sources.js";
 
@@ -19,7 +19,7 @@ export interface Checked {
 /** It goes on past a wrong answer, but not past a statement that fails unexpectedly, on which the rest may build. */
 export function checkScenario(simulation: Simulation, source: Source): Checked {
   const checked: Checked = { expectations: 0, faults: [] };
-  for (const step of readSteps(source.text)) {
+  for (const step of simulation.scenarioSteps(source.text)) {
     const results = simulation.execute(source.name, step.sql, { onError: "continue" });
     const answering = step.expected.length > 0 ? results.pop() : undefined;
     const unexpected = results.find((result) => result.error)?.error;
@@ -33,21 +33,20 @@ export function checkScenario(simulation: Simulation, source: Source): Checked {
   return checked;
 }
 
-function compare(source: Source, step: Step, result: Result | undefined): string | undefined {
+function compare(source: Source, step: ScenarioStep, result: Result | undefined): string | undefined {
   const where = `${source.name}:${step.expectedLine}`;
   if (!result) return `${where}: no statement stands before this expectation`;
   const { error } = result;
   const actual = error ? [spelled(error)] : linesOf(result);
-  const wanted = readError(step.expected);
-  if (error ? wanted && matches(error, wanted) : actual.join("\n") === step.expected.join("\n")) return undefined;
+  if (error ? matches(error, step) : actual.join("\n") === step.expected.join("\n")) return undefined;
   const lines = [`${where}: the answer differs (- expected, + actual)`, ...difference(step.expected, actual)];
   if (error) lines.push(describeError(source, error, step.linesBefore));
   return lines.join("\n");
 }
 
-function matches({ kind, code, message }: SqlError, wanted: ExpectedError): boolean {
+function matches({ kind, code, message }: SqlError, { error: wanted }: ScenarioStep): boolean {
   return (
-    kind === wanted.kind && code === (wanted.code ?? code) && message.toLowerCase().includes(wanted.text.toLowerCase())
+    kind === wanted?.kind && code === (wanted.code ?? code) && message.toLowerCase().includes(wanted.text.toLowerCase())
   );
 }
 

@@ -9,6 +9,7 @@ import { readOpening } from "../opening.js";
 import type { ExecuteOptions, LoadOptions, Scripts } from "../options.js";
 import { Result } from "../result.js";
 import { ALL_ROWS } from "../script.js";
+import type { ScenarioStep } from "../session/engine.js";
 import type { Work } from "../session/machine.js";
 import { Session } from "../session/session.js";
 import { Simulator } from "../simulator.js";
@@ -65,6 +66,10 @@ export class Simulation {
   load(planned: Plan, options: Tolerance): Result[] {
     const work = new Loading(this.#session, planned).run(options, { maxRows: ALL_ROWS, withText: true });
     return this.#finish(work, () => "Loading").map((data) => new Result(data));
+  }
+
+  scenarioSteps(text: string): ScenarioStep[] {
+    return this.#session.look((engine) => engine.scenarioSteps(text));
   }
 
   plan(scripts: Scripts, options: LoadOptions): Plan {

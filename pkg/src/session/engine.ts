@@ -59,10 +59,23 @@ export interface Engine {
   check(): wire.Finding[];
   assumptions(): wire.Assumption[];
   statements(script: string): wire.TextSpan[];
+  scenarioSteps(text: string): ScenarioStep[];
   planLoad(scripts: string[]): wire.LoadPlan;
   digest(): wire.Digest;
   digestOfVersionOne(): string;
   parseDuration(text: string): number;
+}
+
+/** Some SQL, then the lines that its last statement must answer. A scenario's last step expects nothing. */
+export interface ScenarioStep {
+  sql: string;
+  /** How many lines of the file come before the SQL. */
+  linesBefore: number;
+  expected: string[];
+  /** Where the first of those stands. */
+  expectedLine: number;
+  /** What the lines ask for if the statement fails. `text` is a piece of the message. */
+  error: { kind: string; code: string | null; text: string } | null;
 }
 
 export interface Instance {

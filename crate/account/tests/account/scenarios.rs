@@ -3,8 +3,10 @@
 use std::path::Path;
 use std::{env, fs};
 
+use lagline_account::api::StatementResult;
+use lagline_syntax::scenario::{self, Step};
+
 use crate::support::{Simulator, lines, scenario_files};
-use lagline_account::api::{ErrorKind, StatementResult};
 
 #[test]
 fn scenarios_give_their_answers() {
@@ -18,38 +20,38 @@ fn scenarios_give_their_answers() {
 
 fn check(file: &Path) -> Vec<String> {
     let text = fs::read_to_string(file).unwrap();
-    let numbered: Vec<_> = (1..).zip(text.lines()).collect();
-    let is_answer = |(_, line): &(usize, &str)| line.trim_start().starts_with("-->");
     let mut simulator = Simulator::new(1);
     let mut faults = Vec::new();
-    // A step is some SQL, then the lines that its last statement must answer.
-    for step in numbered.chunk_by(|line, next| !is_answer(line) || is_answer(next)) {
-        let (sql, answers) = step.split_at(step.partition_point(|line| !is_answer(line)));
-        let mut results = simulator.execute(&sql.iter().map(|(_, line)| *line).collect::<Vec<_>>().join("\n"));
-        let mut fault =
-            |line, text: String| faults.push(format!("{}:{line}: {text}", file.file_name().unwrap().display()));
-        if let Some((line, _)) = answers.first() {
-            let expected: Vec<_> = answers.iter().map(|(_, line)| line.trim()[3..].trim()).collect();
-            let last = results.pop().expect("an answer needs a statement");
-            let actual = answer(&last, expected[0] != "error");
-            if actual.iter().map(|line| line.trim()).ne(expected.iter().copied()) {
-                let message = last.summary.error.map(|error| error.message).unwrap_or_default();
-                fault(*line, format!("expected {expected:?}\n  got {actual:?} {message}"));
-            }
+    let mut fault = |line, text: String| faults.push(format!("{}:{line}: {text}", file.file_name().unwrap().display()));
+    for step in scenario::steps(&text) {
+        let mut results = simulator.execute(step.sql);
+        if !step.expected.is_empty()
+            && let Err(actual) = answers(&results.pop().expect("an answer needs a statement"), &step)
+        {
+            fault(step.expected_line, format!("expected {:?}\n  got {actual}", step.expected));
         }
         for error in results.into_iter().filter_map(|result| result.summary.error) {
-            fault(step[0].0 + error.span.line - 1, error.message);
+            fault(step.lines_before + error.span.line, error.message);
         }
     }
     faults
 }
 
-fn answer(result: &StatementResult, with_code: bool) -> Vec<String> {
-    match &result.summary.error {
-        None if result.batch.is_empty() => vec!["(no rows)".into()],
-        None => lines(result),
-        Some(error) if error.kind != ErrorKind::Snowflake => vec![format!("{:?} error", error.kind).to_lowercase()],
-        Some(error) if with_code => vec![format!("error {}", error.code.as_deref().unwrap_or("without a code"))],
-        Some(_) => vec!["error".into()],
+/// Gives the answer if it is not the one that the step expects.
+fn answers(result: &StatementResult, step: &Step) -> Result<(), String> {
+    let Some(error) = &result.summary.error else {
+        let rows = if result.batch.is_empty() { "(no rows)".into() } else { lines(result).join("\n") };
+        let actual = Vec::from_iter(rows.split('\n').map(str::trim));
+        return if actual == step.expected { Ok(()) } else { Err(format!("{actual:?}")) };
+    };
+    let (kind, code) = (format!("{:?}", error.kind).to_lowercase(), error.code.as_deref());
+    let is_expected = step.expected_error().is_some_and(|wanted| {
+        let has_text = error.message.to_lowercase().contains(&wanted.text.to_lowercase());
+        wanted.kind == kind && wanted.code.or(code) == code && has_text
+    });
+    if is_expected {
+        Ok(())
+    } else {
+        Err(format!("{kind} error {}: {}", code.unwrap_or("without a code"), error.message))
     }
 }
