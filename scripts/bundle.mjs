@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "rolldown";
 import { packageLicenses } from "./licenses.mjs";
+import { buildSandbox, QUICKJS } from "./sandbox.mjs";
 import { root, run, say } from "./shell.mjs";
 
 const inPackage = (path) => join(root, "pkg", path);
@@ -29,9 +30,18 @@ export async function bundlePackage() {
     input: "pkg/src/worker/thread.ts",
     output: { file: join(dir, "lagline.worker.js"), format: "iife", minify: true },
   });
+  await build({
+    ...shared,
+    platform: "node",
+    external: "pyodide",
+    moduleTypes: { ".py": "text" },
+    input: "pkg/src/bodies/python/thread.ts",
+    output: { file: join(dir, "lagline.python.js") },
+  });
+  writeFileSync(join(dir, "lagline.sandbox.wasm"), await buildSandbox());
   cpSync(inPackage("generated"), dir, { recursive: true, filter: (path) => !path.endsWith("glue.js") });
   // read-excel-file carries its own copy of saxen.
-  const bundled = [...output.flatMap((chunk) => chunk.moduleIds ?? []), join(root, "node_modules/saxen")];
+  const bundled = [...output.flatMap((chunk) => chunk.moduleIds ?? []), join(root, "node_modules/saxen"), QUICKJS];
   writeFileSync(join(dir, "LICENSE.packages"), packageLicenses(bundled));
   run("tsc", ["--project", "pkg"]);
 }
@@ -53,7 +63,7 @@ export function bundleSite() {
 export function printSizes() {
   const kilobytes = (bytes) => `${Math.round(bytes.length / 1000).toLocaleString("en")} kB`.padStart(10);
   say("Sizes, plain and gzip");
-  for (const name of ["lagline.wasm", "lagline.worker.js"]) {
+  for (const name of ["lagline.wasm", "lagline.worker.js", "lagline.sandbox.wasm"]) {
     const bytes = readFileSync(inPackage(`dist/${name}`));
     console.error(name.padEnd(20), kilobytes(bytes), kilobytes(gzipSync(bytes, { level: 9 })));
   }

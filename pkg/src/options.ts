@@ -33,6 +33,10 @@ export interface SimulatorOptions {
   record?: boolean;
   /** By default, the `lagline.wasm` beside this module. */
   wasm?: WasmSource;
+  /** The address of `lagline.sandbox.wasm`, fetched when a JavaScript body first runs; by default beside this module. */
+  sandbox?: string | URL;
+  /** Runs Python bodies, in Node, with the package `pyodide`. They can then do all that your own program can. */
+  python?: boolean;
 }
 
 export interface ExecuteOptions {
@@ -56,7 +60,7 @@ export interface NeedsOptions {
 }
 
 export interface LoadOptions extends NeedsOptions, ExecuteOptions {
-  /** Runs the stand-ins for whatever is missing too. */
+  /** Runs the stand-ins for whatever is missing too. From then on, a routine that cannot run gives a value of its type. */
   stub?: boolean;
   /** The text around a stretch of a longer script. It gives variables their values, and is not run. */
   context?: { before?: string; after?: string };
@@ -201,5 +205,6 @@ export type HandlerStatement = string | { sql: string; binds?: readonly unknown[
 /**
  * Stands in for a function or procedure that is not SQL. It gets the arguments as `rows()` gives values, and returns
  * the result. That of a procedure may be a generator, which yields statements and receives the `Result` of each.
+ * That of a table function returns or yields the rows for one input row.
  */
 export type Handler = (...values: never[]) => unknown;

@@ -1,6 +1,7 @@
 // The simulator that runs in the caller's thread.
 
 import * as actions from "./actions.js";
+import { loadPython } from "./bodies/python/load.js";
 import { checkChoice, checkFinite, checkOptions, checkText, checkTime, checkWhole, wrongType } from "./checks.js";
 import { compileWasm } from "./compile.js";
 import { closedError } from "./errors.js";
@@ -44,8 +45,9 @@ const MAX_BUCKETS = 100_000;
 
 /** Makes a simulated account, with a database, a schema and a warehouse in use. */
 export async function createSimulator(options: SimulatorOptions = {}): Promise<Simulator> {
-  const { history, isRecording } = readOpening(checkOptions("the options", options, SIMULATOR_OPTIONS));
-  const session = await Session.open(await compileWasm(options.wasm), history.options, isRecording);
+  const { history, ...hosting } = readOpening(checkOptions("the options", options, [...SIMULATOR_OPTIONS, "python"]));
+  const python = await loadPython(options.python);
+  const session = await Session.open(await compileWasm(options.wasm), history.options, { ...hosting, python });
   const simulator = new Simulator(session, finish(session.restore(history)));
   if (options.assumptions !== undefined) simulator.assume(options.assumptions);
   return simulator;
@@ -189,7 +191,7 @@ export class Simulator {
   }
 
   /**
-   * Stands in for a function or procedure that is external or not SQL. The name is spelled as in SQL, qualified or not,
+   * Stands in for a function or procedure that is not SQL, in place of any body. The name is spelled as in SQL, qualified or not,
    * and need not exist yet. Null removes the handler.
    */
   register(name: string, handler: Handler | null): void {
@@ -323,6 +325,7 @@ export class Simulator {
 
   /** Gives up the simulator's memory. Results already taken stay usable. */
   close(): void {
+    this.#openSession?.handlers.keepOnly([]);
     this.#openSession = undefined;
   }
 

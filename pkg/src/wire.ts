@@ -10,7 +10,7 @@ session?: number,
 /**
  * Only for a single statement.
  */
-binds?: Array<Bind>, } } | { "openSession": { session: number, } } | { "closeSession": { session: number, } } | { "submit": { session: number, sql: string, continueOnError: boolean, binds?: Array<Bind>, } } | { "wait": { sessions: Array<number>, horizon?: number, } } | { "cancelStatement": { session: number, } } | { "advance": { millis: number, } } | { "assume": { [key in string]: number } } | { "inject": { name: string, fault: Fault | null, } } | { "feed": { table: string, settings: FeedSettings | null, } } | { "pauseFeeds": boolean } | { "put": { location: string, content: Uint8Array, } } | { "openChannel": { table: string, channel: string, } };
+binds?: Array<Bind>, } } | { "openSession": { session: number, } } | { "closeSession": { session: number, } } | { "submit": { session: number, sql: string, continueOnError: boolean, binds?: Array<Bind>, } } | { "wait": { sessions: Array<number>, horizon?: number, } } | { "cancelStatement": { session: number, } } | { "advance": { millis: number, } } | { "assume": { [key in string]: number } } | { "inject": { name: string, fault: Fault | null, } } | { "feed": { table: string, settings: FeedSettings | null, } } | { "pauseFeeds": boolean } | { "stubRoutines": boolean } | { "put": { location: string, content: Uint8Array, } } | { "openChannel": { table: string, channel: string, } };
 
 export type Activity = { from: number, to: number,
 /**
@@ -47,6 +47,8 @@ export type Bind = { type: BindType,
 value: string | null, };
 
 export type BindType = "null" | "boolean" | "number" | "float" | "text" | "binary" | "date" | "time" | "timestampNtz" | "timestampLtz" | "timestampTz" | "variant";
+
+export type CallPurpose = "statement" | "refresh" | "rebuild";
 
 /**
  * An object that SQL can name, for completion.
@@ -252,23 +254,35 @@ targetLag: number | null,
  */
 schedule: string | null, nextRun: number | null, warehouse: string | null, };
 
-export type HandlerCall = {
+export type HandlerCall = { kind: HandlerRequestKind,
 /**
- * Counts the account's requests from 0, so that replies can be recorded and replayed.
+ * The routine's full name.
  */
-number: number, kind: HandlerRequestKind, name: string,
+name: string, routine: HostedRoutine,
 /**
- * The number of the request with which this call began.
+ * Tells the calls of procedures apart.
  */
 call: number,
 /**
  * Given apart, since a function may have no arguments.
  */
-rows: number, };
+rows: number,
+/**
+ * How many of the rows each partition of a table function has.
+ */
+partitions: Array<number>, purpose: CallPurpose, now: number, timeZone: string,
+/**
+ * For the body's random numbers.
+ */
+seed: number,
+/**
+ * Of the statement that has ended.
+ */
+queryId: string | null, };
 
-export type HandlerReply = { "return": string } | { "execute": { sql: string, binds: string, } } | { "fail": string } | "missing" | "lost";
+export type HandlerReply = { "return": string } | { "value": string } | { "execute": { sql: string, binds: string, } } | { "query": { sql: string, binds: string, } } | { "fail": string } | { "throw": string } | { "unsupported": string } | { "limit": string } | "missing" | "lost";
 
-export type HandlerRequestKind = "function" | "procedure" | "resume";
+export type HandlerRequestKind = "function" | "tableFunction" | "procedure" | "resume";
 
 /**
  * A table that a change has reached, or is waiting to reach.
@@ -295,7 +309,23 @@ changed: boolean,
  */
 waits: Waits | null, };
 
+export type HostedRoutine = {
+/**
+ * Without its schema.
+ */
+name: string, language: Language, text: string,
+/**
+ * The function or class of a Python body that is to be called.
+ */
+handler: string | null,
+/**
+ * One column without a name, or those of a table.
+ */
+returns: Array<ColumnInfo>, returnsTable: boolean, };
+
 export type InputChange = { name: string, inserted: number, deleted: number, };
+
+export type Language = "javascript" | "python" | "other";
 
 export type LoadPlan = { steps: Array<LoadStep>,
 /**

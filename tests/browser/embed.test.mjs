@@ -209,3 +209,23 @@ test("its attributes take any duration that advance takes", async (t) => {
   assert.match(await timeOf(page), /T18:30/);
   assert.equal(await page.locator("lagline-figure").evaluate(({ session }) => session.span), 5_400_000);
 });
+
+test("a figure fetches the sandbox only when a JavaScript body runs, and never runs Python", async (t) => {
+  const page = await open(t, LOADER + figure());
+  await page.locator("time").waitFor();
+  const execute = (sql) =>
+    page
+      .locator("lagline-sim")
+      .evaluate(
+        (sim, sql) => sim.execute(sql).then((results) => results.at(-1).error?.message ?? results.at(-1).rows, String),
+        sql,
+      );
+  await execute(`create procedure p() returns string language javascript as $$
+      const rows = snowflake.execute({ sqlText: "select 'a'" });
+      return rows.next() && rows.getColumnValue(1) + typeof fetch + typeof postMessage; $$;
+    create function f() returns int language python handler = 'f' as 'def f(): return 1'`);
+  assert.match(await execute("select f()"), /is Python, which runs only when asked for/);
+  assert.deepEqual(requested(/sandbox|python|pyodide|parquet|workbook|gzip|csv/), []);
+  assert.deepEqual(await execute("call p()"), [["aundefinedundefined"]]);
+  assert.equal(requested(/sandbox/).length, 1);
+});

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createSimulator } from "lagline";
-import { MINUTE, simulator } from "./support.mjs";
+import { CLI, folderWith, MINUTE, node, simulator } from "./support.mjs";
 
 const DEFINITIONS = `
   create table t (id int, name string);
@@ -20,11 +20,10 @@ function counter() {
   return () => ++count;
 }
 
-test("without a handler, the error says how to register one, and the body is not run", async () => {
+test("without a handler, the error says how to give one, and Python is not run", async () => {
   const sim = await simulator(DEFINITIONS);
-  assert.throws(() => sim.execute("select shout('a')"), { kind: "unsupported", hint: /register\("SHOUT"/ });
-  assert.throws(() => sim.execute("call load(1)"), { kind: "unsupported", hint: /register\("LOAD"/ });
-  assert.equal(globalThis.ran, undefined);
+  assert.throws(() => sim.execute("select lookup(1)"), { kind: "unsupported", hint: /register\("LOOKUP"/ });
+  assert.throws(() => sim.execute("select ticket()"), { kind: "unsupported", hint: /--python.*register\("TICKET"/ });
 });
 
 test("a function's handler is called once for each row, and a strict one not for NULL", async () => {
@@ -125,4 +124,54 @@ test("a handler's bytes are binary, in any of their classes", async () => {
     sim.register("bytes", () => bytes);
     assert.deepEqual(sim.execute("select bytes()")[0].text(), [["00FF"]]);
   }
+});
+
+const JAVA = "language java handler = 'T.f' as ''";
+
+test("a handler is called once for each row, however many batches a statement has", async () => {
+  const sim = await simulator(`create function inc(n int) returns int ${JAVA}`);
+  let calls = 0;
+  sim.register("inc", (n) => (calls++, n + 1));
+  const counting =
+    "with recursive r (n) as (select 0 union all select inc(n) from r where n < 600) select max(n) from r";
+  assert.deepEqual([column(sim, counting), calls], [[600], 600]);
+});
+
+test("with stubs, a routine that cannot run gives a value of its type, and says so", async () => {
+  const types = {
+    "varchar(2)": "st",
+    "number(2, 2)": "0.00",
+    int: "1",
+    boolean: "TRUE",
+    date: "2026-01-05",
+    array: "[]",
+  };
+  const sim = await createSimulator();
+  for (const [type, value] of Object.entries(types)) {
+    const result = sim
+      .load(`create or replace function f() returns ${type} ${JAVA}; select f()`, { stub: true })
+      .at(-1);
+    assert.deepEqual(result.text(), [[value]]);
+    assert.match(result.notices[0].message, /PUBLIC\.F has no handler, so it gave a stand-in value/);
+  }
+  const [, created, read] = sim.execute(`create table t as select 'x' as s;
+    create dynamic table d target_lag = '1 minute' warehouse = w as select ai_complete('model', s) as said from t;
+    select said from d`);
+  assert.ok(created.notices.some(({ message }) => /AI_COMPLETE gives a stand-in value/.test(message)));
+  assert.deepEqual(read.text(), [["stub"]]);
+  assert.equal((await createSimulator({ restore: sim.save() })).restoreNotice, undefined);
+});
+
+test("the command line takes handlers from a module, and names what --stub stands in for", (context) => {
+  const cwd = folderWith(context, {
+    "a.sql": `create function f(n int) returns int ${JAVA}; select f(20) || snowflake.cortex.summarize('x') as said`,
+    "h.mjs": 'export const f = (n) => n + 1; export default { "cortex.summarize": () => "!" };',
+    "none.mjs": "",
+  });
+  const run = (...flags) => node([CLI, "run", "a.sql", ...flags], { cwd });
+  assert.match(run("--handlers", "h.mjs").stdout, /^21!$/m);
+  assert.match(run("--handlers", "none.mjs").stderr, /none\.mjs exports no handler/);
+  const stubbed = run("--stub");
+  assert.match(stubbed.stdout, /^1stub$/m);
+  assert.match(stubbed.stderr, /SUMMARIZE cannot run here, so it gives a stand-in value/);
 });

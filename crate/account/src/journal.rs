@@ -23,7 +23,7 @@ pub struct Journal {
     random_draws: Draws,
     merges: VecDeque<(Rc<Statement>, Namespace)>,
     queries: u64,
-    handler_requests: u32,
+    hosted_calls: u32,
     events: VecDeque<ActivityEvent>,
     omitted: u64,
     taken_at: i64,
@@ -102,9 +102,9 @@ impl Journal {
     }
 
     /// Counts from 0.
-    pub fn next_handler_request(&mut self) -> u32 {
-        self.handler_requests += 1;
-        self.handler_requests - 1
+    pub fn next_hosted_call(&mut self) -> u32 {
+        self.hosted_calls += 1;
+        self.hosted_calls - 1
     }
 
     /// The latest statements that succeeded, in the order in which they ended.

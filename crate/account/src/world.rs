@@ -8,6 +8,7 @@ use crate::journal::Journal;
 use crate::lineage::Lineage;
 use crate::locks::Locks;
 use crate::objects::Objects;
+use crate::objects::routine::Hosting;
 use crate::retention::Purger;
 
 /// The parts that lie below sessions and schedulers, and so hold neither. A function that needs only a few of them
@@ -22,6 +23,7 @@ pub struct World {
     pub journal: Journal,
     pub lineage: Lineage,
     pub purger: Purger,
+    pub hosting: Hosting,
 }
 
 impl World {
@@ -35,6 +37,7 @@ impl World {
             journal: Journal::new(start),
             lineage: Lineage::default(),
             purger: Purger::new(start),
+            hosting: Hosting::default(),
         })
     }
 }

@@ -14,8 +14,9 @@ mod scenario;
 mod values;
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use lagline_account::api::{Bind, ErrorInfo, StatementResult};
+use lagline_account::api::{Bind, ErrorInfo, HandlerReply, StatementResult};
 use lagline_account::{Account, MAX_EVENTS, parse_duration, statement_spans};
 use lagline_insight as insight;
 use wasm_bindgen::prelude::*;
@@ -64,6 +65,20 @@ impl Engine {
     /// Runs one event or statement.
     pub fn step(&mut self) -> Result<JsValue, Thrown> {
         self.progress(1)
+    }
+
+    /// `host` is called during a step, so it must not use the engine. A reply that is malformed fails its statement.
+    #[wasm_bindgen(js_name = setFunctionHost)]
+    pub fn set_function_host(&mut self, host: js_sys::Function) {
+        self.account.set_function_host(Rc::new(move |request| {
+            let reply = to_js(&RequestData::new(request)).ok().and_then(|it| host.call1(&JsValue::NULL, &it).ok());
+            reply.and_then(|it| from_js(it).ok()).unwrap_or_else(|| HandlerReply::Fail("Its reply is damaged.".into()))
+        }));
+    }
+
+    #[wasm_bindgen(js_name = hostedCalls)]
+    pub fn hosted_calls(&self) -> Result<JsValue, Thrown> {
+        to_js(&self.account.hosted_calls())
     }
 
     #[wasm_bindgen(js_name = handlerRequest)]

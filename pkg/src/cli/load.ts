@@ -30,7 +30,8 @@ export const LOAD_FLAGS = {
   ...SIMULATION_FLAGS,
 } as const;
 
-export const LOAD_HELP = `  --stub               Guesses the tables and traffic that the scripts lack; lagline stub prints them
+export const LOAD_HELP = `  --stub               Guesses the tables and traffic that the scripts lack (lagline stub prints them), and the
+                       values of routines that cannot run here
   --skip-unsupported   Passes over statements that are not simulated, such as CREATE ALERT, and lists them
 ${INPUT_HELP}
 ${SIMULATION_HELP}`;
@@ -77,6 +78,10 @@ export function loadInto(simulation: Simulation, sources: Source[], inputs: Need
   const all = [...sources, { name: STUBS_FILE, text: plan.needs.stubs }];
   const sourceOf = (file = ""): Source => all.find(({ name }) => name === file) ?? { name: file, text: "" };
   const statements: Ran[] = [];
+  if (flags.stub)
+    simulation.onMissingRoutine((name) =>
+      sayOnce(`note: ${printable(name)} cannot run here, so it gives a stand-in value of its type.`),
+    );
   const skips = flags["skip-unsupported"];
   let error: SqlError | undefined;
   try {

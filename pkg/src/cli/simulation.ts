@@ -1,6 +1,7 @@
 // Makes a simulation from flags, and runs its work with progress shown.
 
 import * as actions from "../actions.js";
+import { loadPython } from "../bodies/python/load.js";
 import { compileWasm } from "../compile.js";
 import { SqlError } from "../errors.js";
 import { Loading, type Tolerance } from "../loading/load.js";
@@ -14,31 +15,40 @@ import type { Work } from "../session/machine.js";
 import { Session } from "../session/session.js";
 import { Simulator } from "../simulator.js";
 import { readNumber } from "./command.js";
+import { registerModule } from "./handlers.js";
 import { ProgressLine } from "./progress.js";
 
 export const SIMULATION_FLAGS = {
   seed: { type: "string" },
   start: { type: "string" },
   assume: { type: "string", multiple: true },
+  python: { type: "boolean" },
+  handlers: { type: "string", multiple: true },
 } as const;
 
 export const SIMULATION_HELP = `  --seed N             Decides every random value (default 1)
   --start TIME         Where the clock starts (default 2026-01-05T17:00:00Z)
-  --assume NAME=VALUE  Overrides a figure of the cost model, such as scale=1000; may be repeated`;
+  --assume NAME=VALUE  Overrides a figure of the cost model, such as scale=1000; may be repeated
+  --python             Runs Python bodies, which can then do all that you can: only for scripts that you trust
+  --handlers FILE      A JavaScript module whose exports stand in for routines of the same name; may be repeated`;
 
 export interface SimulationFlags {
   seed?: string;
   start?: string;
   assume?: string[];
+  python?: boolean;
+  handlers?: string[];
 }
 
 export class Simulation {
   readonly simulator: Simulator;
   readonly #session: Session;
 
-  static async open({ seed, start, assume = [] }: SimulationFlags): Promise<Simulation> {
-    const { history } = readOpening({ seed: seed === undefined ? seed : readNumber("--seed", seed), start });
-    const simulation = new Simulation(await Session.open(await compileWasm(), history.options, false));
+  static async open({ seed, start, assume = [], python, handlers = [] }: SimulationFlags): Promise<Simulation> {
+    const { history, sandbox } = readOpening({ seed: seed === undefined ? seed : readNumber("--seed", seed), start });
+    const hosting = { isRecording: false, sandbox, python: await loadPython(python) };
+    const simulation = new Simulation(await Session.open(await compileWasm(), history.options, hosting));
+    for (const path of handlers) await registerModule(simulation.simulator, path);
     try {
       if (assume.length > 0) simulation.simulator.assume(Object.fromEntries(assume.map(readAssumption)));
     } catch (cause) {
@@ -50,6 +60,11 @@ export class Simulation {
   private constructor(session: Session) {
     this.#session = session;
     this.simulator = new Simulator(session);
+  }
+
+  /** `listener` gets the name at each call to a routine that has neither a handler nor a body that can run. */
+  onMissingRoutine(listener: (name: string) => void): void {
+    this.#session.handlers.onMissing = listener;
   }
 
   duration(flag: string, text: string): number {

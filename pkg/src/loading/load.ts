@@ -35,6 +35,7 @@ export class Loading {
     const { needs, parts, steps } = this.plan;
     const lacking = needs.variables.filter(isLacking);
     if (lacking.length > 0) throw lackingError(lacking);
+    if (this.plan.stubsRoutines) yield* this.session.perform({ stubRoutines: true }, copying);
     const results: ResultData[] = [];
     const pending = steps.toReversed();
     for (let step = pending.pop(); step; step = pending.pop()) {

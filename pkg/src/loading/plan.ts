@@ -21,6 +21,8 @@ export interface Plan {
   needs: Needs;
   parts: Part[];
   steps: LoadStep[];
+  /** Whether routines that cannot run are to give a value of their type. */
+  stubsRoutines?: boolean;
 }
 
 export function plan(session: Session, scripts: Scripts, options: LoadOptions): Plan {
@@ -53,9 +55,9 @@ export function plan(session: Session, scripts: Scripts, options: LoadOptions): 
     const { name, rewritten } = parts[script] as Part;
     return { ...object, file: name, span: rewritten.traceBack(span.start, span.end) };
   });
-  if (!stub || !stubs) return { needs, parts, steps };
+  if (!stub || !stubs) return { needs, parts, steps, stubsRoutines: stub };
   const stubbed = [...data, generated(STUBS_FILE, stubs), ...written];
-  return { needs, parts: stubbed, steps: planOf(stubbed).steps };
+  return { needs, parts: stubbed, steps: planOf(stubbed).steps, stubsRoutines: true };
 }
 
 export function isLacking({ value, isRequired }: Needs["variables"][number]): boolean {

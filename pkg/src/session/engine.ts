@@ -31,6 +31,8 @@ export interface Engine {
   step(): wire.Progress;
   overrun(advances: number): wire.ErrorInfo | null;
   cancel(): void;
+  setFunctionHost(answer: (request: HandlerRequest) => wire.HandlerReply): void;
+  hostedCalls(): number[];
   handlerRequest(): HandlerRequest;
   reply(reply: wire.HandlerReply): wire.Progress;
   scriptOffset(): number;

@@ -1,47 +1,19 @@
 // Steps one wasm instance through actions and time. It trusts its arguments, and does not survive a crash.
 
 import { NOWHERE } from "../errors.js";
+import { type Answer, type Calls, Replies } from "./calls.js";
 import { Checkpoints } from "./checkpoints.js";
 import { failuresIn, type Outcome, type Replayed } from "./drift.js";
-import { type Engine, type HandlerRequest, type Instance, isRefusal } from "./engine.js";
+import { type Engine, type Instance, isRefusal } from "./engine.js";
 import { answeringSession, type Entry, MAX_LOG_BYTES, timed, type TimedEntry } from "./log.js";
-import type { HandlerReply } from "../wire.js";
+import { type ShouldStop, Stepper } from "./stepper.js";
 
 /** Work that pauses now and then, so that a worker can hear messages. */
 export type Work<T = void> = Generator<undefined, T, undefined>;
 
-/** Asked before each step, with the number of steps taken. */
-export type ShouldStop = (steps: number) => boolean;
+export type { ShouldStop };
 
 export const never: ShouldStop = () => false;
-
-/** Replies to the handler request with this index among those of one action. */
-export type Answer = (request: HandlerRequest, index: number) => HandlerReply;
-
-const unanswered: Answer = () => "missing";
-
-/** The replies of one action. */
-class Replies {
-  readonly #answer: Answer;
-  readonly #given: HandlerReply[] = [];
-  #isWorthLogging = false;
-
-  constructor(answer = unanswered) {
-    this.#answer = answer;
-  }
-
-  /** Undefined if a replay would give the same without them. */
-  get toLog(): HandlerReply[] | undefined {
-    return this.#isWorthLogging ? this.#given : undefined;
-  }
-
-  to(request: HandlerRequest): HandlerReply {
-    const reply = this.#answer(request, this.#given.length);
-    this.#given.push(reply);
-    this.#isWorthLogging ||= reply !== "missing";
-    return reply;
-  }
-}
 
 const PAUSE_EVERY_MILLIS = 20;
 
@@ -58,12 +30,15 @@ export class Machine {
   /** What led to this state. Undefined if no log is kept, or once it has grown past its cap. */
   entries: TimedEntry[] | undefined;
   readonly #checkpoints: Checkpoints;
+  readonly #calls: Calls;
   #pausedAt = performance.now();
 
-  constructor(instance: Instance, isRecording: boolean) {
+  constructor(instance: Instance, isRecording: boolean, calls: Calls) {
     this.engine = instance.engine;
     this.memory = instance.memory;
     this.entries = isRecording ? [] : undefined;
+    this.#calls = calls;
+    this.engine.setFunctionHost(calls.answerFunction);
     this.#checkpoints = new Checkpoints(instance);
   }
 
@@ -71,9 +46,11 @@ export class Machine {
   *run(action: Entry["action"], shouldStop: ShouldStop, answer: Answer): Work<Entry> {
     const replies = new Replies(answer);
     const at = this.engine.now();
-    if ("insert" in action) this.engine.startInsert(action.insert);
-    // A poll only takes results.
-    else if (!("poll" in action)) this.engine.start(action);
+    this.#answering(replies, () => {
+      if ("insert" in action) this.engine.startInsert(action.insert);
+      // A poll only takes results.
+      else if (!("poll" in action)) this.engine.start(action);
+    });
     const steps = yield* this.#steps(shouldStop, replies);
     yield* this.#settle(replies);
     return { at, action, steps, replies: replies.toLog };
@@ -89,7 +66,7 @@ export class Machine {
     if (time <= at) return;
     this.engine.start({ advance: { millis: time - at } });
     const offerCheckpoint = (): void => {
-      if (this.entries && !replies.toLog) this.#checkpoints.offer(this.entries);
+      if (!replies.toLog) this.#offerCheckpoint();
     };
     if ((yield* this.#steps(shouldStop, replies, offerCheckpoint)) !== undefined) yield* this.#settle(replies);
     offerCheckpoint();
@@ -134,6 +111,8 @@ export class Machine {
 
   /** Goes to the state after `entries`, at `now`, from the nearest checkpoint. */
   *#return(entries: readonly TimedEntry[], now: number): Work {
+    if (this.#calls.rulesOutCheckpoints) this.#checkpoints.clear();
+    this.#calls.reset();
     const { count } = this.#checkpoints.revert(entries, now);
     this.entries = entries.slice(0, count);
     this.engine.cancel();
@@ -170,7 +149,23 @@ export class Machine {
       this.#checkpoints.clear();
     } else if (this.entries) {
       this.entries.push(entry);
+      this.#offerCheckpoint();
+    }
+  }
+
+  #offerCheckpoint(): void {
+    this.#calls.tidy(() => this.engine.hostedCalls());
+    if (this.entries && !this.#calls.sandbox.isBusy && !this.#calls.rulesOutCheckpoints)
       this.#checkpoints.offer(this.entries);
+  }
+
+  /** Any function that the engine calls meanwhile is part of the action. */
+  #answering(replies: Replies, work: () => void): void {
+    this.#calls.replies = replies;
+    try {
+      work();
+    } finally {
+      this.#calls.replies = undefined;
     }
   }
 
@@ -183,22 +178,23 @@ export class Machine {
   /** Steps what has been started. If it has to cancel that, it returns the number of steps taken. */
   *#steps(shouldStop: ShouldStop, replies: Replies, atPause?: () => void): Work<number | undefined> {
     let since = performance.now();
-    for (let steps = 0; ; steps++) {
-      if (shouldStop(steps)) {
+    const stepper = new Stepper(this.engine, this.#calls, shouldStop);
+    const next = (): void => stepper.next();
+    while (!stepper.isOver) {
+      this.#answering(replies, next);
+      if (stepper.isStopped) {
         this.engine.cancel();
-        return steps;
+        return stepper.steps;
       }
-      let progress = this.engine.step();
-      while (progress === "asking") progress = this.engine.reply(replies.to(this.engine.handlerRequest()));
       const now = performance.now();
       this.#checkpoints.addWork(now - since);
       since = now;
       if (now - this.#pausedAt > PAUSE_EVERY_MILLIS) {
         this.#pausedAt = now;
-        atPause?.();
+        if (!stepper.isAsking) atPause?.();
         yield;
       }
-      if (progress === "done" || progress === "blocked") return undefined;
     }
+    return undefined;
   }
 }

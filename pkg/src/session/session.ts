@@ -4,9 +4,10 @@ import { checkTime, checkWhole, LAST_TIME, wrongType } from "../checks.js";
 import { messageOf, SqlError } from "../errors.js";
 import type { Duration, Time } from "../options.js";
 import type { AccountOptions, ErrorInfo } from "../wire.js";
+import { Calls } from "./calls.js";
 import { describeDrift, type Replayed } from "./drift.js";
-import { type Engine, instantiate, instantiateNow, isRefusal, type ResultData } from "./engine.js";
-import { Handlers } from "./handlers.js";
+import { type Engine, type Instance, instantiate, instantiateNow, isRefusal, type ResultData } from "./engine.js";
+import { Handlers, type Interpreter } from "./handlers.js";
 import { answeringSession, type Command, type History, MAX_LOG_BYTES, type TimedEntry } from "./log.js";
 import { finish, Machine, never, type ShouldStop, type Work } from "./machine.js";
 import { damagedSave, type Save, writeSave } from "./save.js";
@@ -27,24 +28,35 @@ export interface Copying {
   withText: boolean;
 }
 
+/** What a session takes from the place where it runs. */
+export interface Hosting {
+  isRecording: boolean;
+  /** The address of the JavaScript sandbox. */
+  sandbox: string;
+  python?: Interpreter;
+}
+
 export class Session {
   readonly options: AccountOptions;
-  readonly handlers = new Handlers();
+  readonly handlers: Handlers;
+  readonly #sandbox: string;
   readonly #module: WebAssembly.Module;
   readonly #isRecording: boolean;
   #machine: Machine | undefined;
   /** What a rewind left behind, until something new is done. */
   #undone: Omit<History<TimedEntry>, "options"> | undefined;
 
-  static async open(module: WebAssembly.Module, options: AccountOptions, isRecording: boolean): Promise<Session> {
-    return new Session(module, options, new Machine(await instantiate(module, options), isRecording));
+  static async open(module: WebAssembly.Module, options: AccountOptions, hosting: Hosting): Promise<Session> {
+    return new Session(module, options, await instantiate(module, options), hosting);
   }
 
-  private constructor(module: WebAssembly.Module, options: AccountOptions, machine: Machine) {
+  private constructor(module: WebAssembly.Module, options: AccountOptions, instance: Instance, hosting: Hosting) {
     this.options = options;
+    this.handlers = new Handlers(hosting.python);
+    this.#sandbox = hosting.sandbox;
     this.#module = module;
-    this.#machine = machine;
-    this.#isRecording = machine.entries !== undefined;
+    this.#isRecording = hosting.isRecording;
+    this.#machine = new Machine(instance, hosting.isRecording, new Calls(this.handlers, hosting.sandbox));
   }
 
   get now(): number {
@@ -117,7 +129,7 @@ export class Session {
       throw new RangeError(`time must lie between ${from} and ${until}, but it is ${asked}.`);
     }
     yield* this.#change((machine) => machine.seek(history.entries, time));
-    this.handlers.forgetCalls();
+    this.handlers.keepOnly([]);
     this.#undone = history;
   }
 
@@ -185,7 +197,7 @@ export class Session {
     if (isRefusal(thrown)) return new SqlError(thrown);
     if (thrown instanceof TypeError) return thrown;
     const lack = lacking(thrown, this.#live.memory);
-    this.handlers.forgetCalls();
+    this.handlers.keepOnly([]);
     this.#machine = entries && this.#rebuild(entries, now);
     const what = lack ? `The engine ran out of ${lack}.` : `The engine crashed: ${messageOf(thrown)}`;
     const hint = this.#machine
@@ -198,7 +210,11 @@ export class Session {
 
   #rebuild(entries: readonly TimedEntry[], now: number): Machine | undefined {
     try {
-      const machine = new Machine(instantiateNow(this.#module, this.options), true);
+      const machine = new Machine(
+        instantiateNow(this.#module, this.options),
+        true,
+        new Calls(this.handlers, this.#sandbox),
+      );
       finish(machine.seek(entries, now));
       return machine;
     } catch {

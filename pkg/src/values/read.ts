@@ -6,10 +6,13 @@ import { CalendarDate, type Cell, Decimal, Tag, TimeOfDay, Timestamp } from "./c
 const SHORT_TEXT = 12;
 const decoder = /* @__PURE__ */ new TextDecoder("utf-8", { ignoreBOM: true });
 
-export function readColumn<T>(bytes: Uint8Array, convert: (cell: Cell) => T): T[] {
+export function readColumn<T>(bytes: Uint8Array, convert: (cell: Cell, tag: number) => T): T[] {
   const reader = new Reader(bytes);
   const values: T[] = [];
-  while (!reader.isDone) values.push(convert(reader.cell()));
+  while (!reader.isDone) {
+    const { tag } = reader;
+    values.push(convert(reader.cell(), tag));
+  }
   return values;
 }
 
@@ -25,6 +28,11 @@ class Reader {
 
   get isDone(): boolean {
     return this.#offset === this.#bytes.length;
+  }
+
+  /** Of the next cell. It alone tells a JSON null from SQL NULL. */
+  get tag(): number {
+    return this.#view.getUint8(this.#offset);
   }
 
   cell(): Cell {

@@ -16,7 +16,17 @@ export type AnySimulator = Simulator | WorkerSimulator;
 
 export type Open<S extends AnySimulator> = (options: SimulatorOptions) => Promise<S>;
 
-export const WHAT_IF_OPTIONS = ["seed", "start", "assumptions", "wasm", "duration", "signal", "onProgress"] as const;
+export const WHAT_IF_OPTIONS = [
+  "seed",
+  "start",
+  "assumptions",
+  "wasm",
+  "sandbox",
+  "python",
+  "duration",
+  "signal",
+  "onProgress",
+] as const;
 const MONTH = 30 * DAY;
 /** Long enough for a warehouse that served the set-up to suspend. */
 const SETTLING = 15 * MINUTE;
@@ -39,12 +49,12 @@ export class Trial {
     pipeline: Pipeline<S>,
     options: WhatIfOptions,
   ): Promise<Trial> {
-    const { seed, start, assumptions, wasm, signal } = options;
+    const { seed, start, assumptions, wasm, sandbox, python, signal } = options;
     if (typeof pipeline !== "string" && typeof pipeline !== "function") {
       throw wrongType("A pipeline", "a script or a function", pipeline);
     }
     signal?.throwIfAborted();
-    const simulator = await open({ seed, start, assumptions, wasm, record: false });
+    const simulator = await open({ seed, start, assumptions, wasm, sandbox, record: false, ...(python && { python }) });
     try {
       await simulator.pauseFeeds();
       const [{ database, schema } = {}] = await simulator.sessions();

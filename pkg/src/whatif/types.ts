@@ -15,7 +15,10 @@ export interface RanStatement {
   readonly error?: unknown;
 }
 
-export interface WhatIfOptions extends Pick<SimulatorOptions, "seed" | "start" | "assumptions" | "wasm"> {
+export interface WhatIfOptions extends Pick<
+  SimulatorOptions,
+  "seed" | "start" | "assumptions" | "wasm" | "sandbox" | "python"
+> {
   /** How long the traffic runs. By default a day, or as many days as the slowest lag, schedule or goal needs. */
   duration?: Duration;
   /** Stops the work, and the call rejects with the signal's reason. */

@@ -18,7 +18,7 @@ export async function createWorkerSimulator(options: WorkerOptions = {}): Promis
   }
   const worker = options.worker ?? new URL("./lagline.worker.js", import.meta.url);
   const address = new URL(worker, globalThis.document?.baseURI ?? location.href);
-  const supervisor = new Supervisor(address, await compileWasm(options.wasm), opening.history.options);
+  const supervisor = new Supervisor(address, await compileWasm(options.wasm), opening);
   const simulator = facade(supervisor, opening.history.options, await supervisor.open(opening, options));
   try {
     if (options.assumptions !== undefined) await simulator.assume(options.assumptions);

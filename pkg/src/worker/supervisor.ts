@@ -13,16 +13,18 @@ export class Supervisor {
   readonly #address: URL;
   readonly #module: WebAssembly.Module;
   readonly #options: History["options"];
+  readonly #sandbox: string;
   /** Undefined if the worker keeps no log. */
   #entries: TimedEntry[] | undefined;
   #connection: Connection | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #isClosed = false;
 
-  constructor(address: URL, module: WebAssembly.Module, options: History["options"]) {
+  constructor(address: URL, module: WebAssembly.Module, { history: { options }, sandbox }: Opening) {
     this.#address = address;
     this.#module = module;
     this.#options = options;
+    this.#sandbox = sandbox;
     this.now = options.start;
   }
 
@@ -79,7 +81,11 @@ export class Supervisor {
       const message = "The worker stopped, and there is no log from which to bring the simulation back.";
       throw new SqlError({ kind: "internal", message, hint: "Create another simulator." });
     }
-    await this.open({ isRecording: true, history: { options: this.#options, entries: this.#entries, now: this.now } });
+    await this.open({
+      isRecording: true,
+      sandbox: this.#sandbox,
+      history: { options: this.#options, entries: this.#entries, now: this.now },
+    });
   }
 
   #accept({ value, error, now, log }: Outcome): unknown {

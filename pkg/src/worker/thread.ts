@@ -47,8 +47,8 @@ async function dispatch({ method, args }: Call, pacer: Pacer): Promise<unknown> 
 }
 
 async function open(module: WebAssembly.Module, opening: Opening, pacer: Pacer): Promise<string | undefined> {
-  const { history, isRecording } = opening;
-  session = await Session.open(module, history.options, isRecording);
+  const { history, ...hosting } = opening;
+  session = await Session.open(module, history.options, hosting);
   service = new Service(session);
   return pacer.runUntil(history.now, session, session.restore(history, pacer.isCancelled));
 }

@@ -6,7 +6,7 @@ import type { Activity, Graph, StatementSummary } from "../wire.js";
 import type { PlainMethod } from "./protocol.js";
 
 /** `signal` and `onProgress` apply to the replay of a save. */
-export interface WorkerOptions extends SimulatorOptions, RunOptions {
+export interface WorkerOptions extends Omit<SimulatorOptions, "python">, RunOptions {
   /** The address of `lagline.worker.js`; by default the one beside this module. It may be on another origin. */
   worker?: string | URL;
 }

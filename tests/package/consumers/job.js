@@ -9,7 +9,9 @@ export async function job(sim) {
     "create dynamic table revenue target_lag = '1 minute' warehouse = w as select sum(amount) as total from orders",
     { tables },
   );
-  await sim.insert("orders", [{ id: 2, amount: 5 }]);
+  // The sandbox is a file of its own too, found by its address.
+  await sim.execute(`create procedure add_order() returns string language javascript as $$
+    snowflake.execute({ sqlText: "insert into orders values (2, 5)" }) $$; call add_order()`);
   await sim.advance("2 minutes");
   const [{ TOTAL }] = await sim.query("select total from revenue");
   sim.close();

@@ -62,7 +62,7 @@ select endless(1);
 --> limit error
 
 -- Code in another language is never run.
-create function shout(x string) returns string language javascript as 'return X.toUpperCase()';
+create function shout(x string) returns string language java handler = 'Shout.run' as 'class Shout {}';
 select shout('a');
 --> unsupported error
 

@@ -20,7 +20,7 @@ class LaglineSim extends Base implements LaglineSimElement {
   static defaultPlayground: string | null = null;
   static observedAttributes = [
     ...["src", "setup", "panels", "autoplay", "speed", "seed", "start", "elapsed", "window", "select", "assume"],
-    ...["height", "theme", "playground", "wasm", "worker"],
+    ...["height", "theme", "playground", "wasm", "worker", "sandbox"],
   ];
 
   readonly #root = this.attachShadow({ mode: "open" });

@@ -96,7 +96,7 @@ export class Session {
   /** False from the start of an opening until it has run to its end, or the reader has gone on from where it stopped. */
   #isWhole = false;
 
-  constructor(private readonly engine: Pick<WorkerOptions, "wasm" | "worker"> = {}) {}
+  constructor(private readonly engine: Pick<WorkerOptions, "wasm" | "worker" | "sandbox"> = {}) {}
 
   get ready(): boolean {
     return this.#simulator !== null;
@@ -168,7 +168,7 @@ export class Session {
   }
 
   /** What another simulator needs in order to run a script as this one would. */
-  async conditions(): Promise<Pick<WorkerOptions, "wasm" | "worker" | "seed" | "start" | "assumptions">> {
+  async conditions(): Promise<Pick<WorkerOptions, "wasm" | "worker" | "sandbox" | "seed" | "start" | "assumptions">> {
     const { seed, start } = this.#simulator ?? this.#beginning;
     const figures = await this.#simulator?.assumptions().catch(() => undefined);
     const changed = figures?.filter((figure) => figure.value !== figure.default);

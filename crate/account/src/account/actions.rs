@@ -1,15 +1,17 @@
 //! Starting what the host asks for.
 
+use std::rc::Rc;
+
 use lagline_engine::{Error, Field, Result};
 use lagline_syntax::ObjectKind;
 
 use super::Account;
 use super::event_loop::Goal;
 use super::sessions::not_default;
-use crate::api::{Action, ChannelStatus, Fault, HandlerReply, HandlerRequest, InputColumn};
+use crate::api::{Action, ChannelStatus, Fault, FunctionHost, HandlerReply, HandlerRequest, InputColumn};
 use crate::clock::Workload;
 use crate::execution::dml::{checked_rows, insert_columns};
-use crate::execution::{Flow, cancelled, put_file, receive_reply, with_reader};
+use crate::execution::{Flow, cancelled, put_file, with_reader};
 use crate::objects::task::TASK_NODE_PREFIX;
 use crate::objects::warehouse::reconfigure_warehouses;
 use crate::output::Output;
@@ -50,6 +52,7 @@ impl Account {
                 self.feeds.set_by_host(&mut self.world, self.sessions.default_session(), &table, settings)?
             }
             Action::PauseFeeds(paused) => self.feeds.set_paused(&mut self.world.clock, paused),
+            Action::StubRoutines(stubs) => self.world.hosting.stubs = stubs,
             Action::Put { location, content } => {
                 put_file(&mut self.world, self.sessions.default_session(), &location, content)?
             }
@@ -64,6 +67,16 @@ impl Account {
         Ok(())
     }
 
+    /// Without one, every function that is not SQL is missing.
+    pub fn set_function_host(&mut self, host: Rc<FunctionHost>) {
+        self.world.hosting.functions = Some(host);
+    }
+
+    /// The numbers of the calls to the host's procedures that are under way.
+    pub fn hosted_calls(&self) -> Vec<u32> {
+        self.sessions.iter().flat_map(|run| run.hosted_calls()).collect()
+    }
+
     /// What the host must answer before the account can go on.
     pub fn handler_request(&self) -> Option<&HandlerRequest> {
         self.asking.as_ref().map(|(_, request)| request)
@@ -72,7 +85,7 @@ impl Account {
     /// Answers the open request.
     pub fn reply(&mut self, reply: HandlerReply) -> Result<()> {
         let (run, _) = self.asking.take().ok_or_else(|| Error::internal("A handler replied without being asked."))?;
-        self.with_run(run, |account, run| receive_reply(&account.world.objects, run, reply));
+        self.with_run(run, |_, run| run.reply = Some(reply));
         self.continue_run(run);
         Ok(())
     }

@@ -89,7 +89,7 @@ impl Account {
                 let _ = account.resume(run, Err(error.clone()));
                 account.route_requests(run);
             }
-            (run.question, run.is_aborting) = (None, false);
+            run.is_aborting = false;
         });
         self.world.clock.cancel(Event::Run(id));
     }
@@ -140,12 +140,7 @@ impl Account {
                 leave_invocation(&mut self.world.locks, &mut self.world.clock, run, *invocation, outcome)
             }
             Some(Frame::Interpreter(interpreter)) => interpret(&mut self.world, run, interpreter, outcome),
-            Some(Frame::Hosted(hosted)) => {
-                continue_hosted_call(&self.world.objects.catalog, &mut self.world.journal, run, hosted, outcome)
-            }
-            Some(Frame::Retry(statement)) => {
-                outcome.and_then(|_| start_statement(&mut self.world, &mut self.sessions, run, &statement))
-            }
+            Some(Frame::Hosted(call)) => continue_hosted_call(&self.world, run, call, outcome),
             None => Err(Error::internal("An idle run was woken.")),
         }
     }

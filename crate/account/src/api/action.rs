@@ -57,6 +57,8 @@ incoming! {
         Feed { table: String, settings: Option<FeedSettings> },
         /// Stops every feed, later ones too, or starts them all again.
         PauseFeeds(bool),
+        /// Whether a routine that the host can neither run nor stand in for gives a value of its type.
+        StubRoutines(bool),
         /// Puts a file on a stage, at a location such as `@stage/orders.csv`.
         Put {
             location: String,

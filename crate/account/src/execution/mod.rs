@@ -24,7 +24,7 @@ mod transaction;
 pub(crate) use attempt::{attempt_statement, finish_work};
 pub(crate) use compute::end_of_work;
 pub(crate) use describe::describe_statement;
-pub(crate) use handler::{ask_open_question, continue_hosted_call, receive_reply, start_hosted_call};
+pub(crate) use handler::{continue_hosted_call, start_hosted_call};
 pub(crate) use lineage::{note_commit, note_empty_streams, note_move};
 pub(crate) use read::with_reader;
 pub(crate) use request::{Command, Request};

@@ -21,7 +21,6 @@ pub fn with_reader<T>(world: &mut World, run: &mut Run, read: impl FnOnce(&mut R
     let mut reader = Reader { random: stream.clone(), ..Reader::new(world, &run.session) };
     let result = read(&mut reader);
     let Reader { mut effects, mut random, functions, .. } = reader;
-    run.question = functions.question;
     run.charge_rows(effects.effort);
     world.clock.workload.add_rows(effects.effort);
     let result = result?;
@@ -34,7 +33,8 @@ pub fn with_reader<T>(world: &mut World, run: &mut Run, read: impl FnOnce(&mut R
         .task_commands
         .into_iter()
         .try_for_each(|command| apply_task_command(&mut world.objects, &mut world.clock, run, command))?;
-    if random.next_u64() != stream.next_u64() {
+    // The host's random numbers come from the statement's stream too.
+    if random.next_u64() != stream.next_u64() || functions.batches > 0 {
         world.journal.count_draw(key);
     }
     advance_sequences(&mut world.objects, &effects.sequences);

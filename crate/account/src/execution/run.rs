@@ -18,7 +18,7 @@ use crate::id::{ObjectId, SessionId};
 use crate::objects::table::Write;
 use crate::objects::task::GraphRunId;
 use crate::output::{Note, Output};
-use crate::session::{Question, Session};
+use crate::session::Session;
 
 #[derive(Clone)]
 pub struct Run {
@@ -32,8 +32,6 @@ pub struct Run {
     pub statements: Vec<StartedStatement>,
     /// Set while the event loop unwinds it, after a cancel or a timeout.
     pub is_aborting: bool,
-    /// What its latest read needed from a function's handler.
-    pub question: Option<Question>,
     /// What a procedure's handler has just replied.
     pub reply: Option<HandlerReply>,
     requests: Vec<Request>,
@@ -59,8 +57,6 @@ pub enum Frame {
     Invocation(Box<Invocation>),
     Interpreter(Interpreter),
     Hosted(HostedCall),
-    /// Starts a statement again, once a function's handler has answered.
-    Retry(Rc<Statement>),
     /// Tries the statement again, now that it may have a warehouse slot or a lock.
     Attempt,
     /// The bottom frame of a task's run.
@@ -95,7 +91,6 @@ impl Run {
             notes: Vec::new(),
             statements: Vec::new(),
             is_aborting: false,
-            question: None,
             reply: None,
             requests: Vec::new(),
             frames: Vec::new(),
@@ -105,6 +100,11 @@ impl Run {
 
     pub fn is_idle(&self) -> bool {
         self.frames.is_empty()
+    }
+
+    /// The numbers of its calls to procedures that the host runs.
+    pub fn hosted_calls(&self) -> impl Iterator<Item = u32> {
+        self.frames.iter().filter_map(|frame| if let Frame::Hosted(call) = frame { Some(call.number) } else { None })
     }
 
     /// Those of the statement under way, which has done its work and has yet to end.

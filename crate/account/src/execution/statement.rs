@@ -9,7 +9,6 @@ use lagline_syntax::{Identifier, Query, Statement, StatementKind};
 use super::attempt::{attempt_statement, release_statement};
 use super::call::{run_call, selected_wait};
 use super::context::{set_parameters, set_variables, use_object};
-use super::handler::ask_open_question;
 use super::read::with_reader;
 use super::request::Command;
 use super::run::{Flow, Frame, Outcome, Run};
@@ -161,12 +160,7 @@ pub(super) fn dispatch(
 
 pub fn end_statement(world: &mut World, run: &mut Run, outcome: Outcome) -> Result<Flow> {
     let started = run.statements.pop().ok_or_else(|| Error::internal("A statement ended twice."))?;
-    let retries = outcome.is_err() && run.question.is_some();
-    release_statement(world, run, &started.statement.kind, outcome.is_err() && !retries);
-    if outcome.is_err() && ask_open_question(&world.objects, &mut world.journal, run)? {
-        return Ok(Flow::Wait(Frame::Retry(started.statement)));
-    }
-    run.session.answers.clear();
+    release_statement(world, run, &started.statement.kind, outcome.is_err());
     match outcome {
         Ok(output) => {
             let output = output.unwrap_or_default();

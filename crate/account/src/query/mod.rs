@@ -3,6 +3,7 @@
 mod body;
 pub mod dynamic_table;
 mod functions;
+mod hosted_functions;
 mod options;
 mod resolve;
 pub mod show;
@@ -300,7 +301,7 @@ impl Host for Reader<'_> {
 
     fn call(&mut self, function: usize, arguments: &[Column], rows: usize) -> Result<Column> {
         match self.externals[function] {
-            External::Handler(id) => self.handler_values(id, arguments, rows),
+            External::Handler(_) | External::Cortex(_) => self.hosted_values(function, arguments, rows),
             External::NextValue(id) => {
                 let sequence =
                     self.world.objects.get_sequence(id).ok_or_else(|| Error::snowflake("The sequence is gone."))?;

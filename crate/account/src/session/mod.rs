@@ -1,6 +1,5 @@
 //! What a session remembers between statements: its context, variables, transactions and results.
 
-mod answers;
 mod bind;
 mod context;
 mod cursor;
@@ -23,7 +22,6 @@ use crate::objects::task::Definition;
 use crate::output::Output;
 use transaction::Transactions;
 
-pub(crate) use answers::{Answer, Question};
 pub(crate) use bind::bound_values;
 pub use context::{find_by_text, find_relation_by_text};
 pub(crate) use context::{make_current, new_session};
@@ -56,8 +54,6 @@ pub struct Session {
     pub locals: Locals,
     /// Whether a procedure is running with its owner's rights.
     pub has_owner_rights: bool,
-    /// What handlers have answered for the statement under way.
-    pub answers: Vec<Answer>,
     /// The outputs of the `->>` chain under way.
     pub chained: Vec<Output>,
     pub transactions: Transactions,
@@ -87,7 +83,6 @@ impl Session {
             variables: BTreeMap::new(),
             locals: Locals::default(),
             has_owner_rights: false,
-            answers: Vec::new(),
             chained: Vec::new(),
             transactions: Transactions::default(),
             temporaries: Vec::new(),

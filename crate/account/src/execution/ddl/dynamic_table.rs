@@ -12,6 +12,7 @@ use super::create::created;
 use super::finish_definition;
 use super::refresh::RefreshCommand;
 use super::table::define_table;
+use crate::api::Language;
 use crate::api::{NoticeKind, RefreshMode};
 use crate::catalog::{Object, Properties, span_of_option};
 use crate::execution::{Command, Flow, Request, Run};
@@ -22,6 +23,7 @@ use crate::objects::dynamic_table::{
     Compiled, Config, Definition, DynamicTable, FullReason, Invalidation, TargetLag, check_incremental, check_lag,
     dynamic_sources, linked_tables, reason_for_full, start_tracking_sources,
 };
+use crate::objects::routine::Hosted;
 use crate::output::Output;
 use crate::query::dynamic_table::{
     bind_frozen_region, check_frozen_region, compile, compile_in, frozen_region_shrinks,
@@ -151,6 +153,15 @@ fn check_definition(
     let mut session = Session::new(namespace, definition.settings.clone());
     (session.owner, session.variables) = (run.id, run.session.variables.clone());
     let compiled = compile_in(world, &definition, session)?;
+    if world.hosting.stubs {
+        for external in &compiled.externals {
+            let Some(hosted) = Hosted::called_by(&world.objects, external) else { continue };
+            if hosted.language != Language::Javascript {
+                let message = format!("Without a handler, {} gives a stand-in value of its type.", hosted.full_name);
+                run.note(NoticeKind::Unenforced, message, place(query.span()), None);
+            }
+        }
+    }
 
     let upstream = dynamic_sources(&world.objects, &compiled);
     if replaced

@@ -4,12 +4,12 @@ use lagline_engine::{Code, Error, ErrorKind, Field, Result};
 use lagline_planner::{FunctionBody, Parameter, SqlFunction, place, plan_query, resolve_written_type, syntax_error};
 use lagline_syntax::{Create, ObjectKind, RoutineBody, Source, parse_expression, parse_query};
 
-use crate::api::NoticeKind;
+use crate::api::{Language, NoticeKind};
 use crate::catalog::Object;
 use crate::execution::{Run, with_reader};
 use crate::id::ObjectId;
 use crate::objects::Content;
-use crate::objects::routine::{Body, Returns, Routine};
+use crate::objects::routine::{Body, Returns, Routine, language_of};
 use crate::text::{Embedding, parse_one};
 use crate::world::World;
 use ::lagline_syntax as syntax;
@@ -46,9 +46,15 @@ pub(super) fn create_routine(
             Body::SqlFunction(body)
         }
         (false, _) => {
-            let message =
-                format!("The code of {} does not run here. Calls go to a handler that you register.", object.name());
-            run.note(NoticeKind::Unenforced, message, place(create.name.span), None);
+            let remark = match language_of(&object, text) {
+                Language::Javascript => None,
+                Language::Python => Some("runs only with --python, or the option python. Otherwise calls go"),
+                Language::Other => Some("does not run here. Calls go"),
+            };
+            if let Some(remark) = remark {
+                let message = format!("The code of {} {remark} to a handler that you register.", object.name());
+                run.note(NoticeKind::Unenforced, message, place(create.name.span), None);
+            }
             Body::Hosted
         }
     };

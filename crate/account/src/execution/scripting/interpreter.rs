@@ -9,7 +9,7 @@ use lagline_syntax::{Block, Identifier, Loop, Source, Statement, StatementKind, 
 use super::exception::Exception;
 use super::loops::Iteration;
 use super::{RETURNED, STATEMENT_COST};
-use crate::execution::{Flow, Frame, Outcome, Run, ask_open_question};
+use crate::execution::{Flow, Frame, Outcome, Run};
 use crate::output::Output;
 use crate::session::{Locals, Slot, row_of};
 use crate::world::World;
@@ -135,10 +135,7 @@ pub fn interpret(world: &mut World, run: &mut Run, mut script: Interpreter, outc
                 world.clock.wake(run.id, world.clock.now());
                 return Ok(Flow::Wait(Frame::Interpreter(script)));
             }
-            Next::Step => match machine.take_step()? {
-                Some(next) => next,
-                None => return Ok(Flow::Wait(Frame::Interpreter(script))),
-            },
+            Next::Step => machine.take_step()?,
             Next::Raise(exception) => machine.raise(exception).map(|()| Next::Step)?,
             Next::Return(output) => return Ok(Flow::Done(output)),
             Next::Execute { statement, binds, destination } => {
@@ -171,26 +168,19 @@ impl Machine<'_> {
         }
     }
 
-    /// `None` if the step must be taken again once the host has answered.
-    fn take_step(&mut self) -> Result<Option<Next>> {
+    fn take_step(&mut self) -> Result<Next> {
         self.run.spend(1).map_err(|error| error.at(self.script.place))?;
         let Some(depth) = self.script.levels.len().checked_sub(1) else {
-            return Ok(Some(Next::Return(Output::cell(RETURNED, DataType::VARCHAR, &Value::Null)?)));
+            return Ok(Next::Return(Output::cell(RETURNED, DataType::VARCHAR, &Value::Null)?));
         };
         let level = &mut self.script.levels[depth];
         let (steps, index) = (level.steps.clone(), level.next);
         level.next += 1;
-        self.run.question = None;
         let stepped = match steps.get(index) {
             Some(step) => self.step(step),
             None => self.past_steps(depth, index),
         };
-        if stepped.is_err() && ask_open_question(&self.world.objects, &mut self.world.journal, self.run)? {
-            self.script.levels[depth].next = index;
-            return Ok(None);
-        }
-        self.run.session.answers.clear();
-        Ok(Some(stepped.unwrap_or_else(|error| Next::Raise(Exception::of_expression(error, self.script.place)))))
+        Ok(stepped.unwrap_or_else(|error| Next::Raise(Exception::of_expression(error, self.script.place))))
     }
 
     /// Makes a block's next declaration, starts a loop's next round, or leaves the level.

@@ -122,19 +122,11 @@ pub fn call_procedure(
                 .for_each(|(field, it)| run.session.locals.declare(&field.name, Slot::Value(it)));
             start_body(world, run, body)
         }
-        (_, Returns::Value(returns)) => {
+        _ => {
             let types: Vec<_> = fields.iter().map(|field| field.data_type).collect();
             let batch = Batch::from_rows(&types, &[arguments.into_iter().map(|it| it.value).collect()])?;
-            Ok(start_hosted_call(
-                &world.objects.catalog,
-                &mut world.journal,
-                run,
-                id,
-                returns,
-                Output { fields, batch },
-            ))
+            Ok(start_hosted_call(world, run, id, Output { fields, batch }))
         }
-        (_, Returns::Table(_)) => Err(Error::unsupported("A procedure that is not SQL and returns a table")),
     }
 }
 

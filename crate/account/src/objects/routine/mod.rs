@@ -1,5 +1,7 @@
 //! Functions and procedures: their definitions, and which overload a call means.
 
+mod cortex;
+mod hosted;
 mod overload;
 
 use std::rc::Rc;
@@ -8,9 +10,13 @@ use lagline_engine::{DataType, Field};
 use lagline_planner::{FunctionBody, Parameter};
 use lagline_syntax::Statement;
 
-use crate::catalog::{Rule, Shape};
+use crate::api::Language;
+use crate::catalog::{Object, Rule, Shape};
 use crate::id::ObjectId;
 
+pub(crate) use cortex::cortex_function;
+pub use hosted::Hosting;
+pub(crate) use hosted::{Hosted, Returned};
 pub(crate) use overload::{Passed, choose_routine, positions};
 
 pub const RULES: &[Rule] = &[
@@ -27,7 +33,7 @@ pub const RULES: &[Rule] = &[
     Rule::unenforced("COPY GRANTS").fixed(),
     Rule::unenforced("LOG_LEVEL"),
     Rule::unenforced("TRACE_LEVEL"),
-    // These describe code that does not run here, which one notice says for them all.
+    // These describe code that is not SQL. Only a Python body's HANDLER has an effect.
     Rule::new("RUNTIME_VERSION", Shape::Clause).fixed(),
     Rule::new("PACKAGES", Shape::Clause).fixed(),
     Rule::new("IMPORTS", Shape::Clause).fixed(),
@@ -62,7 +68,7 @@ pub enum Returns {
 pub enum Body {
     SqlFunction(FunctionBody),
     SqlProcedure(Rc<Statement>),
-    /// In another language, or behind a URL. That code never runs: a handler that the host has registered stands in.
+    /// In another language, or behind a URL. The host runs that code, or a handler in its place.
     Hosted,
 }
 
@@ -70,13 +76,18 @@ pub enum Body {
 #[derive(Clone, PartialEq)]
 pub enum External {
     NextValue(ObjectId),
-    /// A function that the host stands in for.
+    /// A function that the host runs, or stands in for.
     Handler(ObjectId),
+    /// By its name as written.
+    Cortex(Vec<String>),
 }
 
-impl Routine {
-    pub fn is_hosted(&self) -> bool {
-        matches!(self.body, Body::Hosted)
+/// Of a routine that is not SQL, whose body is `text`.
+pub(crate) fn language_of(object: &Object, text: &str) -> Language {
+    match object.properties.text("LANGUAGE") {
+        Some("JAVASCRIPT") => Language::Javascript,
+        Some("PYTHON") if !text.is_empty() => Language::Python,
+        _ => Language::Other,
     }
 }
 

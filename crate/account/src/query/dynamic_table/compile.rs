@@ -4,6 +4,7 @@ use lagline_engine::{Batch, Error, Random, Result};
 use lagline_planner::{Namespace, plan_definition};
 use lagline_syntax::ObjectKind;
 
+use crate::api::CallPurpose;
 use crate::id::ObjectId;
 use crate::objects::Objects;
 use crate::objects::dynamic_table::{Compiled, CompiledSource, Definition, columns_read};
@@ -65,10 +66,6 @@ fn check_source(objects: &Objects, reference: &Referenced) -> Result<()> {
         _ if reference.time_travel => refuse("a table read with AT, BEFORE or CHANGES"),
         _ if object.modifiers.temporary => refuse("a temporary object"),
         _ if object.modifiers.external => refuse("an external function"),
-        // A refresh cannot stop to ask the host.
-        ObjectKind::Function if objects.routine(reference.id).is_hosted() => {
-            Err(Error::unsupported(format_args!("A dynamic table that calls {}, which is not SQL,", object.name())))
-        }
         ObjectKind::Stream => refuse("a stream"),
         ObjectKind::MaterializedView => refuse("a materialized view"),
         ObjectKind::ExternalTable => refuse("an external table"),
@@ -86,7 +83,9 @@ pub fn refresh_reader<'a>(
     now: i64,
 ) -> Reader<'a> {
     let random = Random::new(world.seed.wrapping_add(now as u64), world.objects.catalog[id].name());
-    Reader { now, random, externals: compiled.externals.clone(), ..Reader::new(world, session) }
+    let mut reader = Reader { now, random, externals: compiled.externals.clone(), ..Reader::new(world, session) };
+    reader.functions.purpose = CallPurpose::Refresh;
+    reader
 }
 
 /// What a table's query gives now, frozen region or not.

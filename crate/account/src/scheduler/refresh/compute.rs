@@ -8,7 +8,7 @@ use lagline_engine::{Batch, Code, Dataflow, Delta, Error, Lifetime, OperatorRepo
 use lagline_storage::Version;
 
 use super::RefreshScheduler;
-use crate::api::{InputChange, RefreshAction, RefreshMode};
+use crate::api::{CallPurpose, InputChange, RefreshAction, RefreshMode};
 use crate::execution::ddl::recompile;
 use crate::id::ObjectId;
 use crate::objects::Objects;
@@ -177,6 +177,7 @@ fn step_operators(
     if let Some(old) = old.filter(|_| !has_state) {
         let mut past =
             Reader { inputs: snapshots(old), ..refresh_reader(world, id, compiled, &session, old.data_timestamp) };
+        past.functions.purpose = CallPurpose::Rebuild;
         past.in_context(|context| dataflow.step(context))?;
     }
     reader.inputs = old.map_or_else(
