@@ -255,7 +255,10 @@ fn stages_and_formats_are_shown() {
 fn what_cannot_load_is_refused() {
     let mut simulator = staged(PAIR, "a,b");
     for (sql, kind) in [
-        ("copy into t from @s file_format = (type = parquet)", ErrorKind::Unsupported),
+        (
+            "copy into t from @s file_format = (type = orc) match_by_column_name = case_sensitive",
+            ErrorKind::Unsupported,
+        ),
         ("copy into t from @s validation_mode = return_errors", ErrorKind::Unsupported),
         ("copy into t from @s file_format = (type = json)", ErrorKind::Snowflake),
         ("copy into t from @s file_format = nothing", ErrorKind::Snowflake),

@@ -109,11 +109,12 @@ impl Converter {
 
     /// The records, with their fields where the expressions look for them.
     fn arranged(&self, records: Vec<Record>, row_errors: &mut Vec<RowError>) -> Vec<Record> {
-        let has_header = self.format.is("PARSE_HEADER") && !self.format.is_json();
+        let has_header = self.format.is("PARSE_HEADER") && !self.format.is_semi_structured();
         let mut records = records.into_iter().peekable();
         let header = records.next_if(|first| has_header && first.number == 1).map(|it| it.fields).unwrap_or_default();
         let expected = if self.options.matches_by_name() { header.len() } else { self.width };
-        let counts = self.format.is("ERROR_ON_COLUMN_COUNT_MISMATCH") && !self.format.is_json() && !self.transforms;
+        let counts =
+            self.format.is("ERROR_ON_COLUMN_COUNT_MISMATCH") && !self.format.is_semi_structured() && !self.transforms;
         let arrange = |record: Record| {
             if has_header && header.is_empty() {
                 return Err(RowError::new(Error::snowflake("The file's header could not be read."), record.start));
@@ -135,7 +136,7 @@ impl Converter {
             Some(Value::Object(members)) => {
                 members.iter().map(|(name, value)| (&**name, here(self.json_member(value)))).collect()
             }
-            _ if self.format.is_json() => {
+            _ if self.format.is_semi_structured() => {
                 let error = Error::snowflake("MATCH_BY_COLUMN_NAME needs each row to be a JSON object.");
                 return Err(RowError::new(
                     error.with_hint("For an array of objects, set STRIP_OUTER_ARRAY = TRUE."),
@@ -227,9 +228,13 @@ fn check_combination(copy: &CopyInto, format: &Format, options: &CopyOptions, ty
     let (by_name, transforms) = (options.matches_by_name(), copy.transform.is_some());
     let problem = if by_name && (transforms || !copy.columns.is_empty()) {
         "MATCH_BY_COLUMN_NAME cannot be combined with a SELECT or a column list."
-    } else if !format.is_json() && by_name != format.is("PARSE_HEADER") {
+    } else if !format.is_semi_structured() && by_name != format.is("PARSE_HEADER") {
         "To load CSV by column name, give both MATCH_BY_COLUMN_NAME and the format option PARSE_HEADER = TRUE."
-    } else if format.is_json() && !by_name && !transforms && !matches!(types[..], [only] if only.is_semi_structured()) {
+    } else if format.is_semi_structured()
+        && !by_name
+        && !transforms
+        && !matches!(types[..], [only] if only.is_semi_structured())
+    {
         "JSON loads into one column of type VARIANT, OBJECT or ARRAY. For others, use a SELECT or MATCH_BY_COLUMN_NAME."
     } else {
         return Ok(());

@@ -65,7 +65,7 @@ impl Load {
         let options = CopyOptions(reader.properties(ObjectKind::Table, &[RULES], &copy.options, source, false)?);
         let stage = reader.world.objects.catalog.get(location.stage).map(|stage| &stage.properties);
         let format = reader.format(&options.0, stage)?;
-        format.check_loadable()?;
+        format.check_options()?;
         let on_error = options.on_error()?;
         let converter = Converter::new(reader, copy, source, format, options)?;
         Ok(Load { converter, location, on_error, reports: Vec::new(), parts: Vec::new(), loaded: Vec::new() })
@@ -118,13 +118,15 @@ impl Load {
 
     fn read_file(&mut self, reader: &mut Reader, file: &StagedFile) -> Result<()> {
         let Converter { format, target, .. } = &self.converter;
+        format.check_readable()?;
         let in_file = |mut error: Error| {
             error.message = format!("{}\n  File '{}'", error.message, file.path);
             error
         };
         let (text, rows, row_errors) = match decode(&file.file.content, format) {
             Ok(text) => {
-                let parsed = if format.is_json() { json::parse(&text, format) } else { csv::parse(&text, format) };
+                let parsed =
+                    if format.is_semi_structured() { json::parse(&text, format) } else { csv::parse(&text, format) };
                 let (rows, row_errors) = self.converter.convert(reader, file, parsed).map_err(in_file)?;
                 (text, rows, row_errors)
             }

@@ -86,30 +86,38 @@ impl Format {
         if let Some(Value::Array(texts)) = self.0.get("NULL_IF") { texts } else { &[] }
     }
 
-    pub fn is_json(&self) -> bool {
-        self.text("TYPE") == "JSON"
+    /// Each row is one VARIANT, in `$1`. That is so in every type but CSV.
+    pub fn is_semi_structured(&self) -> bool {
+        self.text("TYPE") != "CSV"
     }
 
     pub fn field_type(&self) -> DataType {
-        if self.is_json() { DataType::Variant } else { DataType::VARCHAR }
+        if self.is_semi_structured() { DataType::Variant } else { DataType::VARCHAR }
     }
 
     pub fn into_value(self) -> Value {
         Value::object(self.0)
     }
 
-    pub fn check_loadable(&self) -> Result<()> {
+    /// Asked only when there is a file to read.
+    pub fn check_readable(&self) -> Result<()> {
         if !matches!(self.text("TYPE"), "CSV" | "JSON") {
             return Err(Error::unsupported(format_args!("Loading {}", self.text("TYPE"))).with_hint("Use CSV or JSON."));
         }
         if self.is("ENABLE_OCTAL") {
             return Err(Error::unsupported("ENABLE_OCTAL"));
         }
+        Ok(())
+    }
+
+    pub fn check_options(&self) -> Result<()> {
         if self.is("PARSE_HEADER") && self.count("SKIP_HEADER") > 0 {
             return Err(Error::snowflake("SKIP_HEADER cannot be used with PARSE_HEADER."));
         }
         match (self.mark("FIELD_DELIMITER"), self.mark("RECORD_DELIMITER")) {
-            (Some(field), Some(record)) if !self.is_json() && (field.contains(record) || record.contains(field)) => {
+            (Some(field), Some(record))
+                if !self.is_semi_structured() && (field.contains(record) || record.contains(field)) =>
+            {
                 Err(Error::snowflake("Neither of FIELD_DELIMITER and RECORD_DELIMITER may be a part of the other."))
             }
             _ => Ok(()),
