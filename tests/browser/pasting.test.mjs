@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { gzipSync } from "node:zlib";
 import { PASTED } from "../pasted/scripts.mjs";
 import { eventually, linkTo, rowsOf, seen, usePlayground } from "./playground.mjs";
 
@@ -139,4 +140,14 @@ test("the name that a file suggests works in SQL, and a table in a .txt file is 
   await app.card("ORDER").waitFor();
   await app.openFile("notes.txt", "select 'a', 1,\n  'b', 2 as n");
   await eventually(() => rowsOf(app.results), ["a | 1 | b | 2"]);
+});
+
+test("a gzipped file opens as data, and a JavaScript body runs over it, after a reload too", async (t) => {
+  const script = `create function loud(s string) returns string language javascript as 'return S.toUpperCase()';
+    select loud(name) from people;`;
+  const app = await open(t, linkTo({ script }));
+  await app.loadFile("people.csv.gz", gzipSync(Buffer.from("name\nZo\xeb", "latin1")));
+  await eventually(() => rowsOf(app.results), ["ZOË"]);
+  await app.reload();
+  await eventually(() => rowsOf(app.results), ["ZOË"]);
 });
