@@ -26,6 +26,16 @@ test("work survives a reload that comes at once", async (t) => {
   await seen(app.editor.getByText("-- the last thing typed"));
 });
 
+test("a switch of script stops a long run, and keeps what came before it", async (t) => {
+  const app = await open(t, orders);
+  await addPie(app);
+  await app.startLongRun();
+  await app.choose("erasure");
+  await app.choose({ label: "Shared link" });
+  await app.run("select count(*) from orders where id = 3 and item = 'pie' and amount = 9;");
+  await eventually(() => rowsOf(app.results), ["1"]);
+});
+
 test("results, errors and alerts survive a reload and a link", async (t) => {
   const script = `${ORDERS}select nope from orders;\ncreate notification integration mail type = email enabled = true;`;
   const app = await open(t, linkTo({ script }));

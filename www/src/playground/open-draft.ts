@@ -10,6 +10,8 @@ import { viewOf } from "./work.ts";
 /** How often a simulation that plays is saved, unless it is so large that saving would take much of the time. */
 const SAVE_INTERVAL = 2000;
 const REST_PER_SAVE = 20;
+/** How long what the reader has asked for may go on once they have chosen another script. */
+const GRACE_MILLIS = 1500;
 
 export class OpenDraft {
   /** Each draft has a session of its own, so that nothing shown about one can carry into the next. */
@@ -85,8 +87,9 @@ export class OpenDraft {
   /** Stops what is under way, and saves all that there is. */
   async finish(): Promise<void> {
     this.#isFinishing = true;
-    this.session.jobs.cancel();
+    const timer = setTimeout(this.session.jobs.cancel, this.#isOpening ? 0 : GRACE_MILLIS);
     await this.#saveSimulation();
+    clearTimeout(timer);
     await this.draft.settled();
   }
 
