@@ -47,6 +47,22 @@ test("a finding shows its line, and its fix goes into the script, from where it 
   assert.equal(await app.script(), script);
 });
 
+test("a fix goes into the version that it is about, after a statement that lacks its semicolon too", async (t) => {
+  const task = (name) => `create task ${name} warehouse = wh schedule = '1 hour' as delete from t`;
+  const script = `create table t (id int);\n-- Version 1\n${task("one")};\n-- Version 2\n${task("two")} -- last`;
+  const app = await open(t, linkTo({ script }));
+  for (const name of ["ONE", "TWO"]) {
+    await app.tab("Problems");
+    await app.results
+      .getByRole("listitem")
+      .filter({ hasText: `task ${name}` })
+      .getByText("Run the fix")
+      .click();
+    await app.card(name, "Suspended").waitFor({ state: "detached" });
+  }
+  assert.match(await app.script(), /ONE RESUME;\n\n-- Version 2\n.*from t; -- last\n[^]*TWO RESUME;\n$/);
+});
+
 test("a fix that could change rows is advice, with nothing to run", async (t) => {
   const script = `${FED}create table latest like orders; create stream news on table orders;
     create task keep warehouse = wh schedule = '1 minute' as merge into latest t using news s on t.item = s.item

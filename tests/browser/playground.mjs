@@ -6,7 +6,7 @@ import { after, before } from "node:test";
 import { gzipSync } from "node:zlib";
 import { startSite } from "./site.mjs";
 
-/** How long a test waits for the page. Only a failure takes this long, even on a slow machine. */
+/** How long a test waits for the page, unless PATIENCE says. Only a failure takes this long, even on a slow machine. */
 export const PATIENCE_MILLIS = Number(process.env.PATIENCE ?? 90_000);
 
 export const ORDERS = `create table orders (id int, item string, amount number(10, 2));
