@@ -19,11 +19,16 @@ pub fn commit_and_announce(world: &mut World, write: Write) -> Result<()> {
 /// Every version of every table, but the first of one made by a query, is made here.
 pub fn commit(world: &mut World, write: Write) -> Result<Version> {
     let now = world.clock.now();
-    let storage = &mut surviving_table(&mut world.objects, write.table)?.storage;
-    if storage.types() != write.inserted.types() {
+    let is_dynamic = world.objects.is_dynamic_table(write.table);
+    let table = surviving_table(&mut world.objects, write.table)?;
+    if table.storage.types() != write.inserted.types() {
         return Err(Error::snowflake("The table's columns changed while the statement ran."));
     }
-    let version = storage.commit(now, &write.deleted, write.inserted)?;
+    let version = if is_dynamic {
+        table.storage.commit(now, &write.deleted, write.inserted)?
+    } else {
+        table.commit_by_key(now, &write.deleted, write.inserted)?
+    };
     notify_streams(&mut world.objects, &mut world.clock, write.table);
     world.purger.purge(&mut world.objects, &mut world.lineage, world.clock.now());
     Ok(version)

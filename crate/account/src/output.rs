@@ -44,6 +44,16 @@ impl Output {
         Output::cell("status", DataType::VARCHAR, &text.into().into())
     }
 
+    /// The columns of these names, which stand with spaces between, in that order.
+    pub fn select(self, names: &str) -> Output {
+        let position = |name| self.fields.iter().position(|field| field.name == name);
+        let kept = Vec::from_iter(names.split(' ').filter_map(position));
+        Output {
+            fields: kept.iter().map(|&index| self.fields[index].clone()).collect(),
+            batch: self.batch.project(&kept),
+        }
+    }
+
     pub fn succeeded() -> Result<Output> {
         Output::status("Statement executed successfully.")
     }

@@ -1,5 +1,6 @@
 //! Past versions: reading them, comparing them and forgetting them.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use lagline_engine::rows::{Bitmap, Position};
@@ -57,6 +58,13 @@ impl Table {
 
     /// The net change to the given columns, with ids.
     pub fn changes(&self, from: Version, to: Version, columns: &[usize]) -> Result<Delta> {
+        let (deleted, inserted) = self.changed_positions(from, to)?;
+        let take = |positions| self.store.take(positions, columns, true);
+        Delta { deleted: take(&deleted)?, inserted: take(&inserted)? }.without_unchanged()
+    }
+
+    /// The rows that `from` has and `to` lacks, and the other way round.
+    pub(crate) fn changed_positions(&self, from: Version, to: Version) -> Result<(Vec<Position>, Vec<Position>)> {
         let (start, end) = (self.commit_of(from)?.end, self.commit_of(to)?.end);
         let mut deleted = Vec::new();
         let mut survives = vec![true; end.saturating_sub(start) as usize];
@@ -69,8 +77,7 @@ impl Table {
         deleted.sort_unstable();
         let mut inserted = Vec::with_capacity(survives.len());
         inserted.extend((start..end).filter(|position| survives[(position - start) as usize]));
-        let take = |positions| self.store.take(positions, columns, true);
-        Delta { deleted: take(&deleted)?, inserted: take(&inserted)? }.without_unchanged()
+        Ok((deleted, inserted))
     }
 
     /// The rows first inserted after `from`, as they were then, whatever became of them. With ids.
@@ -113,12 +120,22 @@ impl Table {
         let kept: Vec<_> = std::mem::take(&mut self.kept).iter().collect();
         self.kept.add_range(0..self.store.end());
         let moved = |&old: &Position| kept.partition_point(|&position| position < old) as Position;
+        if let Some(times) = &mut self.commit_times {
+            // Of the commits that now start at one place, only the last has rows left.
+            let remaining = BTreeMap::from_iter(times.iter().map(|(start, time)| (moved(start), *time)));
+            *times = Vec::from_iter(remaining);
+        }
         for commit in &mut self.commits {
             commit.end = moved(&commit.end);
             commit.deleted = commit.deleted.iter().map(moved).collect();
             commit.updated = commit.updated.iter().map(moved).collect();
         }
         Ok(())
+    }
+
+    pub(crate) fn positions_at(&self, version: Version) -> Result<Vec<Position>> {
+        let end = self.commit_of(version)?.end;
+        Ok(self.live_since(version)?.iter().take_while(|&position| position < end).collect())
     }
 
     /// The rows of `version` and of every later one.

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use lagline_engine::rows::Position;
 use lagline_engine::rows::{Bitmap, RowStore};
 use lagline_engine::{Batch, Column, DataType, Error, Result, RowId};
 
@@ -18,6 +19,8 @@ pub struct Table {
     /// The rows that some version from the oldest on has.
     pub(crate) kept: Bitmap,
     pub(crate) indexes: KeyIndexes,
+    /// If rows keep their commit times: where each commit's rows start, with its time. Earlier rows have none.
+    pub(crate) commit_times: Option<Vec<(Position, i64)>>,
     last_id: RowId,
 }
 
@@ -29,6 +32,7 @@ impl Table {
             oldest: 0,
             kept: Bitmap::default(),
             indexes: KeyIndexes::default(),
+            commit_times: None,
             last_id: 0,
         }
     }
@@ -60,9 +64,24 @@ impl Table {
 
     /// Makes a version, even from an empty change. An update deletes and inserts one id. A failure changes nothing.
     pub fn commit(&mut self, at_millis: i64, deleted: &[RowId], inserted: Batch) -> Result<Version> {
+        self.commit_reinserting(at_millis, deleted, inserted, &[])
+    }
+
+    /// The rows of `inserted` at the places `reinserted`, which ascend, are inserts even if their ids were just deleted.
+    pub fn commit_reinserting(
+        &mut self,
+        at_millis: i64,
+        deleted: &[RowId],
+        inserted: Batch,
+        reinserted: &[Position],
+    ) -> Result<Version> {
         self.check_shape(&inserted)?;
         let (start, added) = (self.store.end(), inserted.clone());
-        let replacement = self.store.replace(deleted, inserted)?;
+        let mut replacement = self.store.replace(deleted, inserted)?;
+        replacement.updated.retain(|position| reinserted.binary_search(&(position - start)).is_err());
+        if let Some(times) = self.commit_times.as_mut().filter(|_| added.rows > 0) {
+            times.push((start, at_millis));
+        }
         self.indexes.update(&self.store, &replacement.deleted, start, &added);
         self.kept.add_range(start..self.store.end());
         self.commits.push_back(Commit {

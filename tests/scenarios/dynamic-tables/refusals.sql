@@ -32,13 +32,6 @@ create dynamic table x target_lag = '1 minute' warehouse = w as select id from o
 set floor = 1;
 create dynamic table x target_lag = '1 minute' warehouse = w as select id from src where id > $floor;
 --> error
-
-create dynamic table x target_lag = '1 minute' warehouse = w backfill from src as select id from src;
---> unsupported error
-
-create dynamic table x target_lag = '1 minute' warehouse = w as select id from dynamic_table_refresh_boundary(over_d);
---> unsupported error
-
 -- An incremental table can read a full one only if that has a key.
 create dynamic table plain target_lag = '1 minute' warehouse = w refresh_mode = full as select id from src;
 create dynamic table keyed target_lag = '1 minute' warehouse = w refresh_mode = full as select id, count(*) as n from src group by id;

@@ -17,7 +17,7 @@ execute task root await ->> select message, status from $1;
 --> Task graph 'LAGLINE.PUBLIC.ROOT' completed. | SUCCEEDED
 
 select name, state, return_value, scheduled_from from runs;
---> ROOT | SUCCEEDED | from root | EXECUTE_TASK
+--> ROOT | SUCCEEDED | from root | EXECUTE TASK
 
 execute task quick;
 --> error

@@ -1,6 +1,7 @@
 //! Which objects exist, under which names. An object hangs on its parent's id, so it moves and goes with its schema.
 
 mod lookup;
+mod parameters;
 mod properties;
 
 use std::cell::RefCell;
@@ -16,6 +17,7 @@ use crate::duration::DAY;
 use crate::id::{ObjectId, SessionId};
 
 pub(crate) use lookup::{does_not_exist, signature, title};
+pub(crate) use parameters::{EFFECTIVE_PARAMETERS, HARMLESS_PARAMETERS};
 pub use properties::literal;
 pub(crate) use properties::{Properties, Rule, Shape, find_rule, span_of_option};
 

@@ -1,6 +1,6 @@
 //! The `name = value` options of objects. Each kind lists its rules, and CREATE, SET and UNSET all read them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lagline_engine::{Error, Result, Span, Value};
 use lagline_planner::place;
@@ -95,7 +95,9 @@ impl Properties {
 
     /// Each option that was set, in the order of the rules.
     pub fn with_shapes(&self, rules: &'static [&[Rule]]) -> impl Iterator<Item = (&'static str, Shape, &Value)> {
-        rules.iter().copied().flatten().filter_map(|rule| Some((rule.name, rule.shape, self.get(rule.name)?)))
+        let mut listed = BTreeSet::new();
+        let distinct = rules.iter().copied().flatten().filter(move |rule| listed.insert(rule.name));
+        distinct.filter_map(|rule| Some((rule.name, rule.shape, self.get(rule.name)?)))
     }
 
     /// As an OBJECT.

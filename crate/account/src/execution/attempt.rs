@@ -1,7 +1,7 @@
 //! What surrounds a statement: it waits for compute and for locks, and DDL commits what is open.
 
-use lagline_engine::{Error, Result};
-use lagline_syntax::{AlterAction, NameForm, ObjectKind, StatementKind};
+use lagline_engine::{Code, Error, Result};
+use lagline_syntax::{AlterAction, Identifier, NameForm, ObjectKind, StatementKind};
 
 use super::compute::{acquire_compute, end_of_work, note_queueing, release_compute};
 use super::run::{Flow, Frame, Run, sleep};
@@ -11,9 +11,11 @@ use super::transaction::{begin_transaction, commit_transaction};
 use crate::catalog::Catalog;
 use crate::locks::Locks;
 use crate::output::Output;
-use crate::query::{Claims, changes_rows, is_write};
+use crate::query::{Claims, WAIT, changes_rows, is_write};
 use crate::session::Switch;
 use crate::world::World;
+
+const REFRESH_IN_TRANSACTION: Code = Code::without_state(2743);
 
 /// Carries out the innermost statement. One that must wait has changed nothing, and starts afresh when woken.
 pub fn attempt_statement(world: &mut World, sessions: &mut Sessions, run: &mut Run) -> Result<Flow> {
@@ -33,7 +35,9 @@ pub fn attempt_statement(world: &mut World, sessions: &mut Sessions, run: &mut R
             world.clock.wake(run.id, deadline);
             Ok(Flow::Wait(Frame::Attempt))
         }
-        Ok(Flow::Done(output)) if run.session.task.is_some() && needs_compute(&statement.kind) => {
+        Ok(Flow::Done(output))
+            if run.session.task.is_some() && needs_compute(&statement.kind) && !is_wait(&statement.kind) =>
+        {
             Ok(finish_work(world, run, output))
         }
         flow => flow,
@@ -47,6 +51,10 @@ pub fn finish_work(world: &mut World, run: &mut Run, output: Output) -> Flow {
 }
 
 fn prepare_transaction(world: &mut World, run: &mut Run, kind: &StatementKind) -> Result<()> {
+    if sets_autocommit(kind) && run.session.transactions.is_in_procedure() {
+        return Err(Error::snowflake("AUTOCOMMIT cannot be changed inside a stored procedure.")
+            .with_hint("Use BEGIN TRANSACTION and COMMIT."));
+    }
     let (autocommits, open) = (run.session.is_on(Switch::Autocommit), run.session.transactions.innermost());
     if changes_rows(kind) {
         match open {
@@ -54,10 +62,13 @@ fn prepare_transaction(world: &mut World, run: &mut Run, kind: &StatementKind) -
             None if autocommits => {}
             None => begin_transaction(&world.objects, &mut world.locks, world.clock.now(), run),
         }
-    } else if let Some(transaction) = open.filter(|_| is_definition(kind)) {
+    } else if let Some(transaction) = open.filter(|_| is_definition(kind) || !autocommits && sets_autocommit(kind)) {
         if is_manual_refresh(kind) {
-            return Err(Error::snowflake("A dynamic table cannot be refreshed inside a transaction.")
-                .with_hint("End the transaction with COMMIT or ROLLBACK first."));
+            return Err(Error::coded(
+                REFRESH_IN_TRANSACTION,
+                "Manual refresh of a dynamic table is not supported inside a multi-statement transaction.",
+            )
+            .with_hint("End the transaction with COMMIT or ROLLBACK first."));
         }
         let horizon = transaction.horizon().clone();
         commit_transaction(world, run)?;
@@ -89,24 +100,37 @@ pub(super) fn release_statement(world: &mut World, run: &mut Run, kind: &Stateme
     world.locks.unlock(&mut world.clock, run.id, None);
     release_compute(world, run);
 
-    let aborts = failed && needs_compute(kind) && run.session.is_on(Switch::TransactionAbortOnError);
+    let aborts = failed
+        && (needs_compute(kind) || is_manual_refresh(kind))
+        && run.session.is_on(Switch::TransactionAbortOnError);
     run.session.transactions.end_statement(aborts);
 }
 
 /// Whether Snowflake would run it on a warehouse.
 fn needs_compute(kind: &StatementKind) -> bool {
+    matches!(kind, StatementKind::Query(_)) || is_wait(kind) || is_write(kind)
+}
+
+fn is_wait(kind: &StatementKind) -> bool {
+    matches!(kind, StatementKind::Call(call) if matches!(&call.name.form, NameForm::Parts(parts) if parts == &[WAIT]))
+}
+
+fn sets_autocommit(kind: &StatementKind) -> bool {
+    let is_it = |name: &Identifier| name.text == Switch::Autocommit.name();
     match kind {
-        StatementKind::Query(_) => true,
-        StatementKind::Call(call) => matches!(&call.name.form, NameForm::Parts(parts) if parts == &["SYSTEM$WAIT"]),
-        _ => is_write(kind),
+        StatementKind::AlterSessionSet(options) => options.iter().any(|option| is_it(&option.name)),
+        StatementKind::AlterSessionUnset(names) => names.iter().any(is_it),
+        _ => false,
     }
 }
 
+/// Whether it commits the open transaction first. Alone among DDL, CREATE TASK does not.
 fn is_definition(kind: &StatementKind) -> bool {
     use StatementKind::*;
     match kind {
         Unenforced { what } => !what.starts_with("USE"),
-        _ => matches!(kind, Create(_) | Alter(_) | Drop(_) | Undrop { .. }),
+        Create(create) => create.kind != ObjectKind::Task,
+        _ => matches!(kind, Alter(_) | Drop(_) | Undrop { .. }),
     }
 }
 

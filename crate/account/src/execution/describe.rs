@@ -4,7 +4,6 @@ use lagline_engine::{DataType, Field, Result};
 use lagline_planner::{plan_delete, plan_insert, plan_merge, plan_query, plan_update, resolve_name};
 use lagline_syntax::{AlterAction, Call, ObjectKind, Statement, StatementKind};
 
-use super::call::selected_wait;
 use crate::api::{Bind, Description};
 use crate::execution::dml::{DELETE_COUNT, INSERT_COUNT, UPDATE_COUNTS, merge_counts};
 use crate::objects::routine::{Returns, choose_routine};
@@ -28,7 +27,6 @@ fn answer_fields(reader: &mut Reader, statement: &Statement) -> Result<Option<Ve
     let (namespace, source) = (reader.namespace(), &statement.source);
     let counts = |names: &[&str]| names.iter().map(|&name| Field::new(name, DataType::INTEGER)).collect();
     Ok(Some(match &statement.kind {
-        Query(query) if let Some(call) = selected_wait(query) => return call_fields(reader, &call),
         Query(query) => plan_query(query, namespace, reader)?.fields,
         Insert(insert) => {
             plan_insert(insert, &reader.target(&insert.table, Dml::Insert)?.1, namespace, reader)?;

@@ -1,6 +1,7 @@
 //! A statement's reads, and applying what they leave behind.
 
-use lagline_engine::{Random, Result};
+use lagline_engine::{Error, Random, Result};
+use lagline_syntax::StatementKind;
 
 use super::attempt::lock_claims;
 use super::lineage::{note_empty_streams, note_reads};
@@ -40,6 +41,12 @@ pub fn with_reader<T>(world: &mut World, run: &mut Run, read: impl FnOnce(&mut R
     advance_sequences(&mut world.objects, &effects.sequences);
     run.notes.append(&mut effects.notes);
     if let Some(started) = run.statements.last_mut() {
+        if effects.wait > 0
+            && matches!(started.statement.kind, StatementKind::Block(_) | StatementKind::ExecuteImmediate { .. })
+        {
+            return Err(Error::unsupported("SYSTEM$WAIT in an expression of a script"));
+        }
+        started.wait = started.wait.max(effects.wait);
         started.work += effects.work;
         let ids =
             |direct: bool| effects.references.iter().filter(move |it| !direct || !it.through_view).map(|it| it.id);

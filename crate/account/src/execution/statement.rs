@@ -7,11 +7,11 @@ use lagline_planner::{place, plan_query};
 use lagline_syntax::{Identifier, Query, Statement, StatementKind};
 
 use super::attempt::{attempt_statement, release_statement};
-use super::call::{run_call, selected_wait};
+use super::call::run_call;
 use super::context::{set_parameters, set_variables, use_object};
 use super::read::with_reader;
 use super::request::Command;
-use super::run::{Flow, Frame, Outcome, Run};
+use super::run::{Flow, Frame, Outcome, Run, sleep};
 use super::sessions::Sessions;
 use super::stage::{list_files, remove_files};
 use super::task::execute_task;
@@ -38,6 +38,8 @@ pub struct StartedStatement {
     pub accessed: Accessed,
     /// The row operations of its queries, from which the model gives a duration.
     pub work: f64,
+    /// What SYSTEM$WAIT has asked for. It is waited out when the rest is done.
+    pub wait: i64,
     /// The streams that its commit will consume.
     pub consumed: Offsets,
     /// What it does to a table's memory of loaded files.
@@ -87,6 +89,7 @@ pub fn start_statement(
         start: world.clock.now(),
         accessed: Accessed::default(),
         work: 0.0,
+        wait: 0,
         cost: 0,
         consumed: Offsets::new(),
         loads: Vec::new(),
@@ -117,9 +120,7 @@ pub(super) fn dispatch(
         StatementKind::Drop(drop) => return drop_object(world, run, drop),
         StatementKind::Undrop { kind, name } => return undrop(world, run, *kind, name),
         StatementKind::Call(call) => return run_call(world, run, call),
-        StatementKind::Query(query) if let Some(call) = selected_wait(query) => {
-            return run_call(world, run, &call);
-        }
+
         StatementKind::Block(block) => return start_block(world, run, block, source),
         StatementKind::ExecuteImmediate { text, using } => return execute_immediate(world, run, text, using),
         StatementKind::ExecuteTask { name, options } => return execute_task(world, run, name, options, source),
@@ -158,7 +159,17 @@ pub(super) fn dispatch(
     output.map(Flow::Done)
 }
 
-pub fn end_statement(world: &mut World, run: &mut Run, outcome: Outcome) -> Result<Flow> {
+pub fn end_statement(world: &mut World, run: &mut Run, mut outcome: Outcome) -> Result<Flow> {
+    let wait = run.statements.last_mut().map_or(0, |started| std::mem::take(&mut started.wait));
+    if let (Ok(output), 1..) = (&mut outcome, wait) {
+        match world.clock.time_after(wait) {
+            Ok(end) => {
+                run.push(Frame::Statement);
+                return Ok(sleep(&mut world.clock, run, end, output.take().unwrap_or_default()));
+            }
+            Err(error) => outcome = Err(error),
+        }
+    }
     let started = run.statements.pop().ok_or_else(|| Error::internal("A statement ended twice."))?;
     release_statement(world, run, &started.statement.kind, outcome.is_err());
     match outcome {

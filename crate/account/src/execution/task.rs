@@ -1,6 +1,6 @@
 //! What statements do to tasks: EXECUTE TASK, the SYSTEM$ functions, and the record of what a run touched.
 
-use lagline_engine::{Error, Result};
+use lagline_engine::{Code, Error, Result};
 use lagline_planner::place;
 use lagline_syntax::{Name, ObjectKind, Property};
 
@@ -10,10 +10,13 @@ use super::run::{Flow, Run};
 use crate::catalog::{Rule, Shape};
 use crate::clock::Clock;
 use crate::objects::Objects;
-use crate::objects::task::{cancel_task_runs, check_editable, check_graph, resume_task, with_descendants};
+use crate::objects::task::{
+    cancel_task_runs, check_editable, check_graph, commit_version, resume_task, with_descendants,
+};
 use crate::query::TaskCommand;
 use crate::world::World;
 
+const NOT_A_ROOT: Code = Code::without_state(91_435);
 const RULES: &[Rule] = &[
     Rule::new("CONFIG", Shape::Text),
     Rule::new("AWAIT", Shape::Boolean),
@@ -37,9 +40,10 @@ pub(super) fn execute_task(
     if !world.objects.task(root).definition.is_root() {
         let label = world.objects.catalog[root].name();
         let message = format!("Execute task cannot be called on non-root task {label}.");
-        return Err(Error::snowflake(message).with_hint("Execute the root of its graph.").at(place(name.span)));
+        return Err(Error::coded(NOT_A_ROOT, message).with_hint("Execute the root of its graph.").at(place(name.span)));
     }
     check_graph(&world.objects, root)?;
+    commit_version(&mut world.objects, root);
     Ok(Flow::Delegate(Command::ExecuteTask { root, options }))
 }
 

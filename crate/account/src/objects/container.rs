@@ -5,7 +5,7 @@ use lagline_syntax::ObjectKind;
 
 use super::Objects;
 use super::content::Content;
-use crate::catalog::{Object, Place, Rule};
+use crate::catalog::{Object, Place, Rule, Shape};
 use crate::clock::Clock;
 use crate::id::ObjectId;
 use crate::journal::Journal;
@@ -17,6 +17,11 @@ pub(super) const RULES: &[Rule] = &[
     Rule::unenforced("CATALOG"),
     Rule::unenforced("LOG_LEVEL"),
     Rule::unenforced("TRACE_LEVEL"),
+    Rule::unenforced("LOG_EVENT_LEVEL"),
+    Rule::unenforced("METRIC_LEVEL"),
+    Rule::unenforced("CATALOG_SYNC"),
+    Rule::unenforced("STORAGE_SERIALIZATION_POLICY"),
+    Rule::new("ROW_TIMESTAMP_DEFAULT", Shape::Boolean),
 ];
 
 /// The warehouse has the name that a trial account's has, which many scripts assume.

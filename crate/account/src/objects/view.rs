@@ -11,6 +11,8 @@ pub(super) const RULES: &[Rule] = &[
     Rule::new("CHANGE_TRACKING", Shape::Boolean),
     Rule::unenforced("COPY GRANTS").fixed(),
     Rule::unenforced("CLUSTER BY"),
+    Rule::unenforced("COPY TAGS").fixed(),
+    Rule::unenforced("DATA_METRIC_SCHEDULE"),
 ];
 
 #[derive(Clone)]

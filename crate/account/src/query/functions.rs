@@ -1,11 +1,14 @@
 //! Functions that ask about the session or the account. Each is a constant for the length of a statement.
 
-use lagline_engine::{DataType, Error, Expr, Result, Value};
+use lagline_engine::{DataType, Error, Expr, Result, Value, cast_value};
 use lagline_planner::{Constant, Namespace, one_row};
 
 use super::Reader;
+use crate::duration::{SECOND, unit_length};
 use crate::session::{ROLE, USER};
 use crate::show::get_ddl;
+
+pub const WAIT: &str = "SYSTEM$WAIT";
 
 impl Reader<'_> {
     pub fn context_function(
@@ -42,12 +45,39 @@ impl Reader<'_> {
                 let value = self.stream_has_data(namespace, stream.as_text())?.into();
                 return Ok(Some(Constant { value, data_type: DataType::Boolean }));
             }
-            _ => match self.task_function(namespace, name, arguments)? {
-                Some(text) => text,
-                None => return Ok(None),
-            },
+            (WAIT, _) if self.defining && !self.inspecting => {
+                return Err(Error::unsupported(format_args!("{WAIT} in a definition")));
+            }
+            (WAIT, _) => {
+                let (millis, text) = self.wait_length(arguments)?;
+                self.world.clock.time_after(millis)?;
+                self.effects.wait = self.effects.wait.max(millis);
+                text.into()
+            }
+            _ => return self.task_function(namespace, name, arguments),
         };
         Ok(Some(Constant { value: text, data_type: DataType::VARCHAR }))
+    }
+
+    /// How long SYSTEM$WAIT waits, and what it answers.
+    fn wait_length(&mut self, arguments: &[Expr]) -> Result<(i64, String)> {
+        let usage = || {
+            Error::snowflake("SYSTEM$WAIT takes an amount that is not negative and, optionally, a unit.")
+                .with_hint("The units are DAYS, HOURS, MINUTES, SECONDS, MILLISECONDS, MICROSECONDS and NANOSECONDS.")
+        };
+        let (amount, unit) = match &self.constants(WAIT, arguments)?[..] {
+            [amount] => (amount.clone(), "seconds".into()),
+            [amount, unit] => (amount.clone(), unit.as_text().ok_or_else(usage)?.to_lowercase()),
+            _ => return Err(usage()),
+        };
+        let amount = cast_value(&amount, arguments[0].data_type, DataType::INTEGER, &self.session.settings)?;
+        let amount = amount.as_integer().filter(|&amount| amount >= 0).ok_or_else(usage)?;
+        let millis = match unit.as_str() {
+            "microseconds" => amount / i128::from(SECOND),
+            "nanoseconds" => amount / i128::from(SECOND * SECOND),
+            _ => amount.saturating_mul(unit_length(&unit).ok_or_else(usage)?.into()),
+        };
+        Ok((millis.try_into().unwrap_or(i64::MAX), format!("waited {amount} {unit}")))
     }
 
     /// The values of a function's arguments, which must not depend on a row.

@@ -4,6 +4,7 @@ mod body;
 pub mod dynamic_table;
 mod functions;
 mod hosted_functions;
+mod metadata;
 mod options;
 mod resolve;
 pub mod show;
@@ -19,8 +20,7 @@ use std::rc::Rc;
 
 use lagline_cost::full_work;
 use lagline_engine::{
-    Batch, Column, Context, DataType, Dataflow, Delta, Error, Expr, Field, Host, Lifetime, Plan, Random, Result, Span,
-    Value,
+    Batch, Column, Context, Dataflow, Delta, Error, Expr, Field, Host, Lifetime, Plan, Random, Result, Span,
 };
 use lagline_planner::{Constant, Namespace, Source, place, plan_expression, resolve_name};
 use lagline_storage::Version;
@@ -33,7 +33,7 @@ use crate::objects::Content;
 use crate::objects::routine::External;
 use crate::objects::stream::Offsets;
 use crate::output::{Note, Output};
-use crate::query::dynamic_table::frozen_rows;
+
 use crate::query::stream::{ChangeQuery, stream_fields};
 use crate::session::{Session, visible_rows};
 use crate::world::World;
@@ -41,6 +41,7 @@ use ::lagline_syntax as syntax;
 use user_functions::FunctionCalls;
 
 pub use body::{footprint_of, statements_in, task_statements};
+pub(crate) use functions::WAIT;
 pub(crate) use stage::PATTERN;
 pub use target::Dml;
 pub(crate) use target::{changes_rows, is_write};
@@ -91,6 +92,8 @@ pub enum Input {
 #[derive(Default)]
 pub struct Effects {
     pub references: Vec<Referenced>,
+    /// The inputs that are read through DYNAMIC_TABLE_REFRESH_BOUNDARY.
+    pub behind_boundary: Vec<usize>,
     pub notes: Vec<Note>,
     /// The next value of each sequence that was drawn from.
     pub sequences: BTreeMap<ObjectId, i128>,
@@ -103,8 +106,8 @@ pub struct Effects {
     /// Those of them that had none, which keeps them fresh.
     pub found_empty: Offsets,
     pub task_commands: Vec<TaskCommand>,
-    /// It read something that differs from one run of a task to the next.
-    pub reads_task_run: bool,
+    /// The milliseconds that SYSTEM$WAIT asks for.
+    pub wait: i64,
 }
 
 /// An object that a text names, itself or through a view.
@@ -231,11 +234,12 @@ impl<'a> Reader<'a> {
         self.in_context(|context| expression.evaluate(batch, context))
     }
 
-    /// Only a table's current rows are indexed, and a dynamic table has a column that storage does not hold.
+    /// Only a table's current rows are indexed, and only by the columns that storage holds.
     fn searchable(&self, source: usize) -> Option<&lagline_storage::Table> {
         let Input::Snapshot { table, version } = self.inputs[source] else { return None };
         let storage = &self.world.objects.table(table).storage;
-        (version == storage.version() && !self.world.objects.is_dynamic_table(table)).then_some(storage)
+        (version == storage.version() && !self.world.objects.is_dynamic_table(table) && !storage.has_commit_times())
+            .then_some(storage)
     }
 
     /// A table's latest rows, with what the session has not yet committed.
@@ -244,24 +248,6 @@ impl<'a> Reader<'a> {
             return Input::Uncommitted(table);
         }
         Input::Snapshot { table, version: self.world.objects.table(table).storage.version() }
-    }
-
-    /// `read` gives the columns that are stored.
-    fn table_rows(
-        &self,
-        table: ObjectId,
-        columns: &[usize],
-        read: &dyn Fn(&[usize]) -> Result<Batch>,
-    ) -> Result<Batch> {
-        let width = self.world.objects.table(table).columns.len();
-        if !columns.contains(&width) {
-            return read(columns);
-        }
-        // One past a dynamic table's own columns stands METADATA$IS_FROZEN.
-        let mut rows = read(&Vec::from_iter(0..width))?;
-        let frozen: Vec<Value> = frozen_rows(self.world, table, &rows, self.now)?.into_iter().map(Into::into).collect();
-        rows.columns.push(Column::from_values(DataType::Boolean, &frozen)?);
-        Ok(rows.project(columns))
     }
 }
 
@@ -278,14 +264,16 @@ impl Host for Reader<'_> {
         match self.inputs[source] {
             Input::Snapshot { table, version } => {
                 let storage = &self.world.objects.table(table).storage;
-                self.table_rows(table, columns, &|columns| storage.snapshot(version, columns, with_ids))
+                self.table_rows(table, Some(version), columns, &|columns| storage.snapshot(version, columns, with_ids))
                     .map(Delta::inserting)
             }
             Input::Uncommitted(table) => self
-                .table_rows(table, columns, &|columns| visible_rows(&self.world.objects, self.session, table, columns))
+                .table_rows(table, None, columns, &|columns| {
+                    visible_rows(&self.world.objects, self.session, table, columns)
+                })
                 .map(Delta::inserting),
             Input::ChangeRows(ref query) => Ok(Delta::inserting(numbered(self.change_rows(query, columns)?, with_ids))),
-            Input::Changes { table, from, to } => self.world.objects.table(table).storage.changes(from, to, columns),
+            Input::Changes { table, from, to } => self.changes_between(table, from, to, columns),
             Input::Delta(ref delta) => delta.project(columns).without_unchanged(),
             Input::Rows(ref rows) => Ok(Delta::inserting(numbered(rows.project(columns), with_ids))),
         }

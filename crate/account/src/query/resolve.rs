@@ -1,9 +1,10 @@
 //! The planner's questions about names.
 
-use lagline_engine::{Batch, Code, DataType, Error, Expr, Field, Plan, Result, Value};
+use lagline_engine::{Batch, Code, DataType, Error, Expr, Plan, Result, Value};
 use lagline_planner::{Argument, Catalog, Constant, Namespace, Reference, Relation, Routine, Source, Version};
 use lagline_syntax::{ObjectKind, Variable};
 
+use super::metadata::metadata_fields;
 use super::{Input, Reader, Referenced};
 use crate::id::ObjectId;
 use crate::objects::dynamic_table::check_initialized;
@@ -117,10 +118,11 @@ impl Reader<'_> {
         };
         let object = &self.world.objects.catalog[id];
         let mut source = self.add_input(input, object.name(), table.fields());
-        if object.kind == ObjectKind::DynamicTable {
-            source.fields.push(Field::new("METADATA$IS_FROZEN", DataType::Boolean));
-            source.hidden = 1;
-        }
+        // Whatever tracks a view's changes sees only the stored columns.
+        let metadata = if self.tracks_changes { Vec::new() } else { metadata_fields(&self.world.objects, id) };
+        source.hidden = metadata.len();
+        source.fields.extend(metadata);
+        self.effects.behind_boundary.extend(reference.behind_boundary.then_some(source.source));
         Ok(source)
     }
 

@@ -7,13 +7,18 @@ use lagline_syntax::{TimePoint, TimeTravel};
 
 use super::Reader;
 use crate::id::ObjectId;
+use crate::journal::LoggedStatement;
 use crate::objects::dynamic_table::end_of_refresh;
 
 const NOT_AVAILABLE: Code = Code::new(707, "02000");
 
 impl Reader<'_> {
     pub fn version_at(&self, table: ObjectId, before: bool, point: &Argument) -> Result<Version> {
-        let time = self.instant(point).map_err(|error| error.at(point.span))?.saturating_sub(before.into());
+        // A statement that took no time wrote nothing, and what committed in its instant came before it.
+        let is_momentary =
+            point.value.value.as_text().and_then(|id| self.logged(id)).is_some_and(|it| it.start == it.end);
+        let time = self.instant(point).map_err(|error| error.at(point.span))?;
+        let time = time.saturating_sub((before && !is_momentary).into());
         let world = self.world;
         let name = world.objects.catalog[table].name();
         if time > self.now {
@@ -63,9 +68,12 @@ impl Reader<'_> {
         })
     }
 
+    fn logged(&self, query_id: &str) -> Option<&LoggedStatement> {
+        self.world.journal.statements().rev().find(|it| it.id.to_string() == query_id)
+    }
+
     fn end_of_statement(&self, query_id: &str) -> Result<i64> {
-        let logged = self.world.journal.statements().rev().find(|it| it.id.to_string() == query_id);
-        (logged.map(|statement| statement.end))
+        (self.logged(query_id).map(|statement| statement.end))
             .or_else(|| end_of_refresh(&self.world.objects, query_id))
             .ok_or_else(|| Error::snowflake(format!("Statement {query_id} not found")))
     }

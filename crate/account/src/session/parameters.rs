@@ -6,22 +6,9 @@ use lagline_engine::{Error, Result};
 use lagline_syntax::Identifier;
 
 use super::Session;
+use crate::catalog::HARMLESS_PARAMETERS;
 use crate::duration::SECOND;
 use crate::output::Output;
-
-/// Parameters that cannot change an answer here.
-const HARMLESS_PARAMETERS: [&str; 10] = [
-    "ABORT_DETACHED_QUERY",
-    "CLIENT_SESSION_KEEP_ALIVE",
-    "JSON_INDENT",
-    "LOG_LEVEL",
-    "METRIC_LEVEL",
-    "QUERY_TAG",
-    "STATEMENT_QUEUED_TIMEOUT_IN_SECONDS",
-    "STATEMENT_TIMEOUT_IN_SECONDS",
-    "TRACE_LEVEL",
-    "USE_CACHED_RESULT",
-];
 
 /// A parameter that is true or false, and that the account reads.
 #[derive(Clone, Copy)]
@@ -62,6 +49,12 @@ impl Session {
         self.parameters.get(switch.name()).map_or(switch.is_on_by_default(), |text| text.eq_ignore_ascii_case("true"))
     }
 
+    /// Of the statements that a user runs, only EXECUTE TASK ... AWAIT is held to it.
+    pub fn statement_timeout(&self) -> Option<i64> {
+        let seconds: u32 = self.parameters.get("STATEMENT_TIMEOUT_IN_SECONDS")?.parse().ok()?;
+        (seconds > 0).then(|| i64::from(seconds) * SECOND)
+    }
+
     pub fn lock_timeout(&self) -> i64 {
         let (name, default) = LOCK_TIMEOUT;
         self.parameters.get(name).map_or(default, String::as_str).parse().unwrap_or(0) * SECOND
@@ -86,7 +79,7 @@ impl Session {
         }
         let value = text.parse::<i64>().map_or_else(|_| text.as_str().into(), Into::into);
         let enforced = is_switch || is_timeout || Rc::make_mut(&mut self.settings).set(name, &value)?;
-        if !enforced && !HARMLESS_PARAMETERS.contains(&name) {
+        if !enforced && HARMLESS_PARAMETERS.iter().all(|rule| rule.name != name) {
             return Err(Error::unsupported(format_args!("The session parameter {name}")));
         }
         self.parameters.insert(name.into(), text);

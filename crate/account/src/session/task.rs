@@ -7,7 +7,7 @@ use lagline_engine::Error;
 
 use crate::id::ObjectId;
 use crate::lineage::RunInputs;
-use crate::objects::task::{Attempt, Definition};
+use crate::objects::task::{Attempt, Definition, GraphRunId};
 
 #[derive(Clone, Default)]
 pub struct Compute {
@@ -33,8 +33,8 @@ pub struct TaskSession {
     pub inputs: RunInputs,
     pub definition: Rc<Definition>,
     pub attempt: Attempt,
-    /// Their names and return values.
-    pub predecessors: Vec<(String, Option<Rc<str>>)>,
+    /// Absent while a root's WHEN decides whether there is to be one.
+    pub graph_run: Option<GraphRunId>,
     pub return_value: Option<Rc<str>>,
     pub compute: Compute,
     /// An injected failure, and whether it has struck.

@@ -50,6 +50,10 @@ impl Transactions {
         self.depth += 1;
     }
 
+    pub fn is_in_procedure(&self) -> bool {
+        self.depth > 0
+    }
+
     pub fn leave(&mut self) {
         self.depth = self.depth.saturating_sub(1);
     }

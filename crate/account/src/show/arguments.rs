@@ -78,8 +78,12 @@ impl<'a> Arguments<'a> {
 
     /// RESULT_LIMIT.
     pub fn limit(&self) -> Result<usize> {
+        self.limit_or(DEFAULT_LIMIT)
+    }
+
+    pub fn limit_or(&self, default: usize) -> Result<usize> {
         match self.value("RESULT_LIMIT", &[DataType::INTEGER])?.as_integer() {
-            None => Ok(DEFAULT_LIMIT),
+            None => Ok(default),
             Some(limit @ 1..=MAX_LIMIT) => Ok(limit as usize),
             Some(_) => Err(self.refuse("RESULT_LIMIT", &format!("must be from 1 to {MAX_LIMIT}"))),
         }

@@ -132,27 +132,6 @@ pub fn show(owners: Vec<Entry>, show: &Show) -> Result<Output> {
         .finish()
 }
 
-pub fn primary_keys(owners: Vec<Entry>) -> Result<Output> {
-    let keys = owners.into_iter().filter_map(|owner| Some((owner, owner.table()?, owner.table()?.primary_key()?)));
-    let parts = keys.flat_map(|(owner, table, key)| {
-        let names = table.positions(key).into_iter().map(|position| table.columns[position].field.name.as_str());
-        (1_i64..).zip(names).map(move |(sequence, name)| (owner, key, sequence, name))
-    });
-    Listing::of(parts)
-        .time("created_on", |(owner, ..)| owner.object.created_on)
-        .text("database_name", |(owner, ..)| owner.database())
-        .text("schema_name", |(owner, ..)| owner.schema())
-        .text("table_name", |(owner, ..)| owner.name())
-        .text("column_name", |&(.., name)| name)
-        .number("key_sequence", |&(_, _, sequence, _)| sequence)
-        .text("constraint_name", |(owner, key, ..)| {
-            key.name.clone().unwrap_or_else(|| format!("SYS_CONSTRAINT_{}", owner.id.number()))
-        })
-        .flag("rely", TRUE_FALSE, |(_, key, ..)| key.rely)
-        .empty("comment")
-        .finish()
-}
-
 pub(super) fn information_schema(owners: Vec<Entry>) -> Result<Output> {
     let type_name = |column: &ColumnEntry| match column.field.data_type {
         DataType::Varchar { .. } => "TEXT",

@@ -15,7 +15,7 @@ use crate::objects::{Content, rules};
 use crate::world::World;
 
 /// Options that are about one statement rather than about the object.
-const PASSING_OPTIONS: [&str; 4] = ["COPY GRANTS", "COPY TAGS", "INITIALLY_SUSPENDED", "WAIT_FOR_COMPLETION"];
+const PASSING_OPTIONS: [&str; 5] = ["COPY", "COPY GRANTS", "COPY TAGS", "INITIALLY_SUSPENDED", "WAIT_FOR_COMPLETION"];
 
 pub fn get_ddl(world: &World, viewer: SessionId, namespace: &Namespace, arguments: &[Value]) -> Result<String> {
     use ObjectKind::*;
@@ -109,7 +109,11 @@ impl Entry<'_> {
             ("TARGET_LAG", _) => format!("{words} = {}", literal(&self.dynamic().config.lag.text().unwrap_or(text))),
             ("FINALIZE", _) => format!("{words} = {text}"),
             ("FROZEN WHERE", _) => format!("{words} ({text})"),
-            ("CLUSTER BY" | "PARTITION BY" | "LANGUAGE" | "EXECUTE AS" | "EXECUTE AS USER", _) => {
+            (
+                "CLUSTER BY" | "PARTITION BY" | "LANGUAGE" | "EXECUTE AS" | "EXECUTE AS USER" | "BACKFILL FROM"
+                | "START AT",
+                _,
+            ) => {
                 format!("{words} {text}")
             }
             ("MANAGED ACCESS", _) => format!("with {words}"),

@@ -55,17 +55,22 @@ pub fn show(rows: Listing<Entry>) -> Listing<Entry> {
         .comment()
         .text("text", Entry::definition)
         .flag("automatic_clustering", ON_OFF, |entry| entry.clustering_key().is_some())
-        .flag("scheduling_state", ["SUSPENDED", "ACTIVE"], |entry| entry.dynamic().schedule.suspension.is_some())
+        .text("scheduling_state", |entry| match entry.dynamic() {
+            table if table.schedule.suspension.is_some() => "SUSPENDED",
+            table if table.config.lag == TargetLag::Downstream && table.schedule.consumers.is_empty() => "OFF",
+            _ => "ACTIVE",
+        })
         .time("last_suspended_on", |entry| entry.dynamic().schedule.suspension.map(|suspension| suspension.since))
         .flag("is_clone", TRUE_FALSE, |entry| entry.dynamic().is_clone)
         .flag("is_replica", TRUE_FALSE, |_| false)
         .flag("is_iceberg", TRUE_FALSE, |entry| entry.object.modifiers.iceberg)
         .time("data_timestamp", |entry| entry.dynamic().data_timestamp())
         .owner_role_type()
-        .empty("execute_as_user secondary_role_names insert_only_inputs")
+        .text("execute_as_user", |entry| entry.option("EXECUTE AS USER").map(str::to_uppercase))
+        .empty("secondary_role_names insert_only_inputs")
         .text("immutable_where", |entry| entry.option("FROZEN WHERE"))
         .text("initialization_warehouse", |entry| entry.option("INITIALIZATION_WAREHOUSE"))
-        .empty("backfill_from")
+        .text("backfill_from", |entry| entry.option("BACKFILL FROM"))
         .text("scheduler", |entry| entry.option("SCHEDULER"))
         .text("frozen_where", |entry| entry.option("FROZEN WHERE"))
         .text("configured_refresh_mode", |entry| entry.option("REFRESH_MODE").unwrap_or("AUTO"))
@@ -187,7 +192,9 @@ impl Description<'_> {
             let found =
                 world.objects.catalog.find_any(SessionId::NOBODY, &Namespace::default(), ObjectKind::Table, path);
             let kind = found.map_or("TABLE".into(), |id| entry_of(world, id).kind());
-            Value::object([("name", path.to_string().into()), ("kind", kind.into())])
+            let boundary =
+                self.revision.compiled.boundaries.contains(path).then(|| ("insideRefreshBoundary", true.into()));
+            Value::object([("name", path.to_string().into()), ("kind", kind.into())].into_iter().chain(boundary))
         };
         Value::array(BTreeSet::from_iter(&self.revision.compiled.inputs).into_iter().map(describe))
     }

@@ -6,6 +6,7 @@ mod definition;
 pub mod dynamic_tables;
 mod entry;
 mod information_schema;
+pub mod keys;
 pub mod listings;
 mod refresh_history;
 pub mod routines;
@@ -13,6 +14,7 @@ mod serverless;
 pub mod session;
 pub mod stages;
 pub mod streams;
+mod task_graphs;
 mod task_history;
 pub mod tasks;
 mod usage;
@@ -32,6 +34,7 @@ use dynamic_tables::{dynamic_table_summaries, graph_history};
 use information_schema::information_schema;
 use refresh_history::refresh_history;
 use serverless::serverless_task_history;
+use task_graphs::{complete_task_graphs, current_task_graphs};
 use task_history::task_history;
 use tasks::task_dependents;
 use usage::{account_usage, metering_function};
@@ -79,6 +82,12 @@ pub fn history_function(
         "DYNAMIC_TABLE_REFRESH_HISTORY" => refresh_history(world, &arguments(refresh_history::PARAMETERS)?),
         "TASK_HISTORY" => {
             task_history(&world.objects, world.clock.now(), &arguments(task_history::HISTORY_PARAMETERS)?)
+        }
+        "CURRENT_TASK_GRAPHS" => {
+            current_task_graphs(&world.objects, world.clock.now(), &arguments(task_graphs::CURRENT_PARAMETERS)?)
+        }
+        "COMPLETE_TASK_GRAPHS" => {
+            complete_task_graphs(&world.objects, world.clock.now(), &arguments(task_graphs::COMPLETE_PARAMETERS)?)
         }
         "TASK_DEPENDENTS" => task_dependents(world, &arguments(tasks::DEPENDENTS_PARAMETERS)?),
         "SERVERLESS_TASK_HISTORY" => serverless_task_history(world, &arguments(serverless::BILL_PARAMETERS)?),

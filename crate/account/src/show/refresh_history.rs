@@ -1,4 +1,4 @@
-//! DYNAMIC_TABLE_REFRESH_HISTORY.
+//! DYNAMIC_TABLE_REFRESH_HISTORY, as a function and as a view of ACCOUNT_USAGE.
 
 use std::cmp::Reverse;
 
@@ -18,13 +18,39 @@ use crate::world::World;
 pub(super) const PARAMETERS: &[&str] =
     &["DATA_TIMESTAMP_START", "DATA_TIMESTAMP_END", "RESULT_LIMIT", "NAME", "NAME_PREFIX", "ERROR_ONLY"];
 
+const USAGE_COLUMNS: &str = "NAME SCHEMA_NAME DATABASE_NAME ID SCHEMA_ID DATABASE_ID STATE STATE_CODE STATE_MESSAGE \
+    QUERY_ID DATA_TIMESTAMP REFRESH_START_TIME REFRESH_END_TIME COMPLETION_TARGET QUALIFIED_NAME \
+    LAST_COMPLETED_DEPENDENCY STATISTICS REFRESH_ACTION REINIT_REASON REFRESH_TRIGGER TARGET_LAG_SEC \
+    GRAPH_HISTORY_VALID_FROM";
+
 struct Refresh<'a> {
     table: Entry<'a>,
     record: Record,
 }
 
 pub(super) fn refresh_history(world: &World, arguments: &Arguments) -> Result<Output> {
-    Listing::of(chosen_refreshes(world, arguments)?)
+    listed(chosen_refreshes(world, arguments)?).finish()
+}
+
+/// Of dropped and replaced tables too, as long as they can be undropped. The view knows no skipped refresh.
+pub(super) fn refresh_usage(world: &World) -> Result<Output> {
+    let now = world.clock.now();
+    let refreshes = world.objects.dynamic_tables().flat_map(|(id, table)| {
+        let records = table.history.between(now - HISTORY_KEPT, now).chain(table.executing());
+        records
+            .filter(|it| it.state != RefreshState::Skipped)
+            .map(move |record| Refresh { table: entry_of(world, id), record })
+    });
+    let rows = listed(refreshes.collect()).number("ID", |it| Value::integer(it.table.id.number())).container_ids(
+        ["SCHEMA_ID", "DATABASE_ID"],
+        &world.objects.catalog,
+        |it| it.table.id,
+    );
+    Ok(rows.finish()?.select(USAGE_COLUMNS))
+}
+
+fn listed(refreshes: Vec<Refresh>) -> Listing<Refresh> {
+    Listing::of(refreshes)
         .text("NAME", |it| it.table.name())
         .text("SCHEMA_NAME", |it| it.table.schema())
         .text("DATABASE_NAME", |it| it.table.database())
@@ -49,7 +75,6 @@ pub(super) fn refresh_history(world: &World, arguments: &Arguments) -> Result<Ou
         .column("INPUTS_WITH_CHANGED_DATA", DataType::Array, &|it| it.changed_inputs().into())
         .text("REINIT_REASON", |it| it.record.work.as_ref().and_then(|work| work.reinit_reason.clone()))
         .empty("EXECUTE_AS_USER SECONDARY_ROLE_NAMES")
-        .finish()
 }
 
 /// Those under way, then those that ended last.

@@ -1,4 +1,4 @@
-//! INFORMATION_SCHEMA.TASK_HISTORY.
+//! TASK_HISTORY, as a function and as a view of ACCOUNT_USAGE.
 
 use std::cmp::Reverse;
 
@@ -17,8 +17,22 @@ use crate::output::{Listing, Output};
 const START: &str = "SCHEDULED_TIME_RANGE_START";
 const END: &str = "SCHEDULED_TIME_RANGE_END";
 const GROUP: &str = "GRAPH_RUN_GROUP_ID";
-pub(super) const HISTORY_PARAMETERS: &[&str] =
-    &[START, END, "RESULT_LIMIT", "TASK_NAME", "ERROR_ONLY", "ROOT_TASK_ID", "DATABASE_NAME", "SCHEMA_NAME", GROUP];
+pub(super) const HISTORY_PARAMETERS: &[&str] = &[
+    START,
+    END,
+    "RESULT_LIMIT",
+    "TASK_NAME",
+    "ERROR_ONLY",
+    "ROOT_TASK_ID",
+    "DATABASE_NAME",
+    "SCHEMA_NAME",
+    GROUP,
+    "GRAPH_ID",
+];
+const USAGE_COLUMNS: &str = "NAME QUERY_TEXT CONDITION_TEXT SCHEMA_NAME TASK_SCHEMA_ID DATABASE_NAME TASK_DATABASE_ID \
+    SCHEDULED_TIME COMPLETED_TIME STATE RETURN_VALUE QUERY_ID QUERY_START_TIME ERROR_CODE ERROR_MESSAGE GRAPH_VERSION \
+    RUN_ID ROOT_TASK_ID SCHEDULED_FROM ATTEMPT_NUMBER INSTANCE_ID CONFIG QUERY_HASH QUERY_HASH_VERSION \
+    QUERY_PARAMETERIZED_HASH QUERY_PARAMETERIZED_HASH_VERSION GRAPH_RUN_GROUP_ID BACKFILL_INFO SPCS_JOB_ID GRAPH_ID";
 
 const CONDITION_FALSE: (&str, &str) = ("0040003", "Conditional expression for task evaluated to false.");
 
@@ -31,9 +45,14 @@ pub(super) fn task_history(objects: &Objects, now: i64, arguments: &Arguments) -
     }
     let (root, errors_only, limit) =
         (arguments.text("ROOT_TASK_ID")?, arguments.flag("ERROR_ONLY")?, arguments.limit()?);
-    let group = arguments.text(GROUP)?;
+    if arguments.has("SCHEMA_NAME") && !arguments.has("DATABASE_NAME") {
+        return Err(arguments.refuse("SCHEMA_NAME", "needs DATABASE_NAME"));
+    }
+    // There are no task graph objects here, so no run has a GRAPH_ID.
+    let (group, of_graph_object) = (arguments.text(GROUP)?, arguments.text("GRAPH_ID")?.is_some());
     let is_wanted = |run: &Record| {
-        times.contains(&run.scheduled)
+        !of_graph_object
+            && times.contains(&run.scheduled)
             && (!errors_only || run.error.is_some())
             && group.as_ref().is_none_or(|group| *group == run.attempt.group_id())
             && root.as_ref().is_none_or(|root| *root == task_uuid(run.attempt.root))
@@ -49,7 +68,16 @@ pub(super) fn task_history(objects: &Objects, now: i64, arguments: &Arguments) -
     let mut runs = Vec::from_iter(tasks_named_by(&objects.catalog, arguments)?.into_iter().flat_map(runs_of));
     runs.sort_by_key(|(id, run)| Reverse((run.scheduled, *id)));
     runs.truncate(limit);
-    list_task_runs(&objects.catalog, runs)
+    list_task_runs(&objects.catalog, runs).finish()
+}
+
+/// The runs that have ended.
+pub(super) fn task_usage(objects: &Objects, now: i64) -> Result<Output> {
+    let runs_of = |id| task_runs(objects, now, id).filter(|run| run.end.is_some()).map(move |run| (id, run));
+    let rows = list_task_runs(&objects.catalog, objects.ids_of(ObjectKind::Task).flat_map(runs_of).collect())
+        .container_ids(["TASK_SCHEMA_ID", "TASK_DATABASE_ID"], &objects.catalog, |&(id, _)| id)
+        .empty("INSTANCE_ID");
+    Ok(rows.finish()?.select(USAGE_COLUMNS))
 }
 
 /// Dropped and replaced tasks too. A name matches as it stands, or folded as in SQL.
@@ -63,7 +91,7 @@ fn tasks_named_by(catalog: &Catalog, arguments: &Arguments) -> Result<Vec<Object
     Ok(ids)
 }
 
-fn list_task_runs(catalog: &Catalog, runs: Vec<(ObjectId, Record)>) -> Result<Output> {
+fn list_task_runs(catalog: &Catalog, runs: Vec<(ObjectId, Record)>) -> Listing<(ObjectId, Record)> {
     let unmet = |run: &Record| (run.state == TaskRunState::Skipped).then_some(CONDITION_FALSE);
     let code = |run: &Record| Some(run.error.as_ref()?.code?.to_string());
     Listing::of(runs)
@@ -92,5 +120,4 @@ fn list_task_runs(catalog: &Catalog, runs: Vec<(ObjectId, Record)>) -> Result<Ou
         .empty("QUERY_HASH QUERY_HASH_VERSION QUERY_PARAMETERIZED_HASH QUERY_PARAMETERIZED_HASH_VERSION")
         .text("GRAPH_RUN_GROUP_ID", |(_, run)| run.attempt.group_id())
         .empty("BACKFILL_INFO SPCS_JOB_ID GRAPH_ID")
-        .finish()
 }

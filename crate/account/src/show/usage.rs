@@ -7,7 +7,10 @@ use lagline_syntax::ObjectKind;
 
 use super::arguments::Arguments;
 use super::entry::{Entry, entries_within};
+use super::refresh_history::refresh_usage;
 use super::serverless::serverless_task_usage;
+use super::task_graphs::task_graph_usage;
+use super::task_history::task_usage;
 use crate::catalog::{Catalog, title};
 use crate::duration::HOUR;
 use crate::id::ObjectId;
@@ -36,13 +39,11 @@ pub(super) fn account_usage(world: &World, view: &str) -> Result<Output> {
             .finish(),
         "SERVERLESS_TASK_HISTORY" => serverless_task_usage(&world.objects),
         "ACCESS_HISTORY" => access_history(&world.objects.catalog, &world.journal),
-        "TASK_HISTORY" | "DYNAMIC_TABLE_REFRESH_HISTORY" => {
-            Err(Error::unsupported(format_args!("ACCOUNT_USAGE.{view}")).with_hint(format!(
-                "TABLE(INFORMATION_SCHEMA.{view}(RESULT_LIMIT => 10000)) has the same runs, for up to seven days."
-            )))
-        }
+        "TASK_HISTORY" => task_usage(&world.objects, world.clock.now()),
+        "COMPLETE_TASK_GRAPHS" => task_graph_usage(&world.objects, world.clock.now()),
+        "DYNAMIC_TABLE_REFRESH_HISTORY" => refresh_usage(world),
         _ => Err(Error::unsupported(format_args!("ACCOUNT_USAGE.{view}"))
-            .with_hint("WAREHOUSE_METERING_HISTORY, SERVERLESS_TASK_HISTORY and ACCESS_HISTORY are.")),
+            .with_hint("The histories of refreshes, tasks, queries, access and credits are.")),
     }
 }
 
@@ -117,6 +118,13 @@ impl Listing<MeteredHour<'_>> {
 }
 
 impl<T> Listing<T> {
+    /// The ids of an object's schema and database, under these names.
+    pub(super) fn container_ids(self, names: [&str; 2], catalog: &Catalog, object: fn(&T) -> ObjectId) -> Self {
+        (1..).zip(names).fold(self, |rows, (up, name)| {
+            rows.number(name, |item| catalog.ancestry(object(item)).nth(up).map(|(id, _)| Value::integer(id.number())))
+        })
+    }
+
     pub fn credit_amount(self, name: &str, amount: impl Fn(&T) -> f64) -> Self {
         self.column(name, DataType::number(DataType::MAX_PRECISION, CREDIT_SCALE), &|item| {
             Decimal::from_f64(amount(item), CREDIT_SCALE).map(Value::Number).into()

@@ -113,16 +113,21 @@ fn definitions_make_the_same_objects_again() {
     }
 }
 
-/// A WHEN that reads the clock is evaluated at every tick, so it shows what sleeping through ticks must give.
+/// Any DDL wakes a task, so DDL between every two ticks shows what sleeping through them must give.
 #[test]
 fn sleeping_through_skipped_ticks_leaves_the_same_history() {
     for schedule in ["1 minute", "using cron */7 * * * * Europe/Paris"] {
-        let histories = ["", "and current_timestamp() is not null"].map(|clock| {
+        let histories = [i64::MAX, 50_000].map(|sleep| {
             let (mut simulator, mut random) = (Simulator::new(1), Random::new(7, schedule));
-            simulator.rows(&PIPELINE.replace("1 minute", schedule).replace("('s')", &format!("('s') {clock}")));
+            simulator.rows(&PIPELINE.replace("1 minute", schedule));
             let mut seen = Vec::new();
             for _ in 0..30 {
-                simulator.act(Action::Advance { millis: (random.below(10_000_000) >> random.below(8)) as i64 });
+                let millis = (random.below(10_000_000) >> random.below(8)) as i64;
+                for _ in 0..millis / sleep {
+                    simulator.act(Action::Advance { millis: sleep - 1 });
+                    simulator.rows("alter table log set comment = ''");
+                }
+                simulator.act(Action::Advance { millis: millis % sleep });
                 let actions = ["insert into source values (1)", "execute task load", "comment on table log is ''"];
                 simulator.rows(actions[random.below(3) as usize]);
                 seen.push(node(&simulator, "LOAD").next_run);

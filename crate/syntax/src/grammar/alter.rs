@@ -8,6 +8,8 @@ use crate::{Alter, AlterAction, DropObject, Identifier, StatementKind, SyntaxErr
 
 /// What can be set on, or added to, an object without changing its rows.
 const ATTACHMENTS: &str = "TAG|CONTACT|SEARCH OPTIMIZATION|DATA METRIC FUNCTION|ALL ROW ACCESS POLICIES|DCM PROJECT";
+const UPKEEP: &str =
+    "SUSPEND RECLUSTER|RESUME RECLUSTER|RECLUSTER|SUSPEND SEARCH OPTIMIZATION|RESUME SEARCH OPTIMIZATION";
 const UNSUPPORTED: &str = "ABORT ALL QUERIES|ENABLE|DISABLE|PRIMARY|ADD FILES|REMOVE FILES|ADD PARTITION|\
     DROP PARTITION|ADD TABLES|DROP TABLES|CONVERT TO MANAGED";
 
@@ -35,6 +37,12 @@ impl Grammar {
         if let Some(what) = self.unenforced_kind("ALTER") {
             return self.unenforced(what);
         }
+        if self.at("DYNAMIC ICEBERG") {
+            return Err(self
+                .unexpected(self.position + 1, Some("TABLE"))
+                .with_hint("Use ALTER DYNAMIC TABLE, or ALTER ICEBERG TABLE."));
+        }
+        let iceberg = self.at("ICEBERG");
         let kind = self.object_kind("ALTER")?;
         let if_exists = self.eat("IF EXISTS");
         let is_unnamed = kind == Warehouse && self.at("SUSPEND|RESUME|SET|UNSET|ABORT ALL");
@@ -48,7 +56,7 @@ impl Grammar {
             return Err(SyntaxError::invalid("only ALTER DYNAMIC TABLE ... REFRESH takes several names", second.span));
         }
         let action_span = self.span_from(start);
-        Ok(StatementKind::Alter(Box::new(Alter { kind, if_exists, names, signature, action, action_span })))
+        Ok(StatementKind::Alter(Box::new(Alter { kind, iceberg, if_exists, names, signature, action, action_span })))
     }
 
     fn alter_action(&mut self, kind: ObjectKind) -> Result<AlterAction> {
@@ -86,8 +94,8 @@ impl Grammar {
     /// Consumes an action about tags, policies or storage layout, and names it.
     pub(super) fn unenforced_action(&mut self) -> Result<Option<String>> {
         let start = self.position;
-        let what = if let Some(reclustering) = self.take("SUSPEND RECLUSTER|RESUME RECLUSTER|RECLUSTER") {
-            Some(reclustering.to_string())
+        let what = if let Some(upkeep) = self.take(UPKEEP) {
+            Some(upkeep.to_string())
         } else if let Some(verb) = self.take("SET|UNSET|ADD|DROP|MODIFY") {
             let attachment = self.take(ATTACHMENTS).or_else(|| self.take(POLICIES));
             // `ADD tag VARCHAR` and `DROP contact` are about columns.

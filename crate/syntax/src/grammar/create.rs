@@ -32,6 +32,12 @@ impl Grammar {
                 let problem = "IF NOT EXISTS cannot be combined with OR REPLACE or OR ALTER";
                 return Err(SyntaxError::invalid(problem, self.span_from(start)));
             }
+            if modifiers.iceberg && kind == ObjectKind::DynamicTable {
+                return Err(SyntaxError::invalid(
+                    "a DYNAMIC ICEBERG TABLE takes no IF NOT EXISTS",
+                    self.span_from(start),
+                ));
+            }
             mode = CreateMode::IfNotExists;
         }
         let name = self.name()?;
@@ -145,6 +151,11 @@ impl Grammar {
     pub(super) fn time_travel(&mut self) -> Result<Option<TimeTravel>> {
         let start = self.position;
         let Some(keyword) = self.take("AT (|BEFORE (") else { return Ok(None) };
+        self.time_point(keyword == "BEFORE (", start).map(Some)
+    }
+
+    /// `point => value)`, in a clause that began at the token `start`.
+    pub(super) fn time_point(&mut self, before: bool, start: usize) -> Result<TimeTravel> {
         let point = match self.expect("TIMESTAMP|OFFSET|STATEMENT|STREAM")? {
             "TIMESTAMP" => TimePoint::Timestamp,
             "OFFSET" => TimePoint::Offset,
@@ -154,7 +165,7 @@ impl Grammar {
         self.expect("=>")?;
         let value = self.expression()?;
         self.expect(")")?;
-        Ok(Some(TimeTravel { before: keyword == "BEFORE (", point, value, span: self.span_from(start) }))
+        Ok(TimeTravel { before, point, value, span: self.span_from(start) })
     }
 }
 

@@ -18,7 +18,9 @@ const CLAUSES: &[(&str, ValueRule)] = &[
     ("CLUSTER BY", Grammar::keys),
     ("PARTITION BY", Grammar::keys),
     ("FROZEN WHERE|IMMUTABLE WHERE", |grammar| grammar.parenthesized(Grammar::expression).map(ValueKind::Expression)),
-    ("START AT", |grammar| grammar.skip().map(|()| ValueKind::Flag)),
+    ("START AT", |grammar| {
+        grammar.expect("(").and_then(|_| grammar.time_point(false, grammar.position - 1)).map(ValueKind::Point)
+    }),
     ("START", |grammar| grammar.sequence_number("WITH").map(|number| ValueKind::Number(number.to_string()))),
     ("INCREMENT", |grammar| grammar.sequence_number("BY").map(|number| ValueKind::Number(number.to_string()))),
     ("LANGUAGE", NAME),
@@ -27,10 +29,7 @@ const CLAUSES: &[(&str, ValueRule)] = &[
         grammar.eat("RESTRICTED");
         NAME(grammar)
     }),
-    ("BACKFILL FROM", |grammar| {
-        let table = NAME(grammar)?;
-        grammar.time_travel().map(|_| table)
-    }),
+    ("BACKFILL FROM", |grammar| Ok(ValueKind::Table(grammar.name()?, grammar.time_travel()?))),
     ("COPY GRANTS", FLAG),
     ("COPY TAGS", FLAG),
     ("COPY SESSION", FLAG),

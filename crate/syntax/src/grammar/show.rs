@@ -12,6 +12,7 @@ const SUBJECTS: &[(&str, ShowSubject)] = &[
     ("OBJECTS", ShowSubject::Objects),
     ("COLUMNS", ShowSubject::Columns),
     ("PRIMARY KEYS", ShowSubject::PrimaryKeys),
+    ("UNIQUE KEYS", ShowSubject::UniqueKeys),
     ("PARAMETERS", ShowSubject::Parameters),
     ("VARIABLES", ShowSubject::Variables),
     ("TRANSACTIONS", ShowSubject::Transactions),

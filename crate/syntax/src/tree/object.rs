@@ -171,6 +171,8 @@ pub enum RoutineBody {
 #[derive(Debug)]
 pub struct Alter {
     pub kind: ObjectKind,
+    /// `ALTER ICEBERG TABLE`.
+    pub iceberg: bool,
     pub if_exists: bool,
     /// One name, except that `REFRESH` takes several and `ALTER WAREHOUSE` may leave out the current one.
     pub names: Vec<Name>,
@@ -247,6 +249,7 @@ pub enum ShowSubject {
     Objects,
     Columns,
     PrimaryKeys,
+    UniqueKeys,
     Parameters,
     Variables,
     Transactions,

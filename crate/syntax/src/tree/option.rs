@@ -1,6 +1,6 @@
 //! The options of every kind of object, in one shape.
 
-use crate::{Expression, Identifier, Name, Span, StagePath, Variable};
+use crate::{Expression, Identifier, Name, Span, StagePath, TimeTravel, Variable};
 
 /// `name = value`, or a clause that stands among such options. A clause is named by its words:
 ///
@@ -9,8 +9,10 @@ use crate::{Expression, Identifier, Name, Span, StagePath, Variable};
 /// | `CLUSTER BY`, `PARTITION BY` | `Expressions` |
 /// | `FROZEN WHERE` (also written `IMMUTABLE WHERE`) | `Expression` |
 /// | `START`, `INCREMENT` (of a sequence) | `Number` |
-/// | `LANGUAGE`, `EXECUTE AS` (`CALLER`, `OWNER`), `EXECUTE AS USER`, `BACKFILL FROM` | `Name` |
-/// | `COPY GRANTS`, `COPY TAGS`, `REQUIRE USER`, `ORDER`, `NOORDER`, `MANAGED ACCESS`, `START AT` | `Flag` |
+/// | `LANGUAGE`, `EXECUTE AS` (`CALLER`, `OWNER`), `EXECUTE AS USER` | `Name` |
+/// | `BACKFILL FROM` | `Table` |
+/// | `START AT` | `Point` |
+/// | `COPY GRANTS`, `COPY TAGS`, `REQUIRE USER`, `ORDER`, `NOORDER`, `MANAGED ACCESS` | `Flag` |
 /// | `STRICT` (also `RETURNS NULL ON NULL INPUT`), `CALLED ON NULL INPUT` | `Flag` |
 /// | `VOLATILE`, `IMMUTABLE`, `MEMOIZABLE`, `SECURE` | `Flag` |
 /// | `TAG`, `CONTACT`, `ROW ACCESS POLICY` and the other policies, `DATA METRIC FUNCTION` | `Governance` |
@@ -41,6 +43,8 @@ pub enum ValueKind {
     Name(Name),
     Variable(Variable),
     Stage(StagePath),
+    Table(Name, Option<TimeTravel>),
+    Point(TimeTravel),
     /// `('a', 'b')`, or `()`.
     List(Vec<Value>),
     /// `(TYPE = CSV SKIP_HEADER = 1)`.

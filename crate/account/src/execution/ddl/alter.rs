@@ -8,7 +8,9 @@ use super::alter_table::alter_table;
 use super::container::{find_or_create, is_in_use, new_place};
 use super::dynamic_table::{configure_dynamic_table, recompile_within};
 use super::refresh::alter_refresh;
+use super::restrictions::{check_clustering, check_iceberg_keyword, check_options, check_swap};
 use super::task::{alter_task, configure_task};
+use super::view::track_view;
 use super::{already_exists, finish_definition, ignoring_absence};
 use crate::catalog::{Place, Properties};
 use crate::execution::{Flow, Run, Sessions, note_move, with_reader};
@@ -17,6 +19,7 @@ use crate::journal::Verb;
 use crate::objects::dynamic_table::{resume_dynamic_table, suspend_dynamic_table, with_changes};
 use crate::objects::sequence::configure_sequence;
 use crate::objects::stream::mark_expired_streams;
+use crate::objects::view::expand_view;
 use crate::objects::warehouse::{resume_warehouse, suspend_warehouse};
 use crate::objects::{Content, rules};
 use crate::output::{Note, Output};
@@ -35,7 +38,8 @@ pub fn alter_object(
     }
     let found = alter_target(world, run, alter);
     let Some(id) = ignoring_absence(found, alter.if_exists)? else { return Output::succeeded().map(Flow::Done) };
-    apply_action(world, sessions, run, id, &alter.action, source)
+    check_iceberg_keyword(alter, &world.objects.catalog[id])
+        .and_then(|()| apply_action(world, sessions, run, id, &alter.action, source))
         .map_err(|error| error.at(place(alter.action_span)))?;
     finish_definition(
         &mut world.objects,
@@ -77,6 +81,7 @@ fn apply_action(
         (AlterAction::Rename(name), _) => rename(world, run, id, name),
         (AlterAction::Swap(name), _) => {
             let other = with_reader(world, run, |reader| reader.find(kind, name))?;
+            check_swap(&world.objects.catalog, id, other)?;
             let places = [other, id].map(|id| world.objects.catalog[id].place.clone());
             relocate(world, run, &Vec::from_iter([id, other].into_iter().zip(places)));
             Ok(())
@@ -149,15 +154,22 @@ pub(super) fn set_properties(
     properties: Properties,
     written: &[Property],
 ) -> Result<()> {
+    let object = &world.objects.catalog[id];
+    check_options(object.kind, object.modifiers, &properties)?;
+    let is_new = |name| properties.get(name) != object.properties.get(name);
+    if let Some(table) = world.objects.get_table(id).filter(|_| is_new("CLUSTER BY")) {
+        check_clustering(world, &table.fields(), &properties)?;
+    }
+    if world.objects.is_view(id) && is_new("CHANGE_TRACKING") {
+        track_view(world, run, expand_view(&world.objects, id), &properties)?;
+    }
     mark_expired_streams(&mut world.objects, world.clock.now());
     match world.objects.content(id) {
         Content::Task(_) => configure_task(world, run, id, &properties, written)?,
         Content::DynamicTable(..) => configure_dynamic_table(world, run, id, &properties, written)?,
         Content::Sequence(_) => configure_sequence(&mut world.objects, id, &properties),
         Content::Table(_) if world.objects.catalog[id].kind == ObjectKind::ExternalTable => {}
-        Content::Table(_) => {
-            world.objects.table_mut(id).track_changes(properties.boolean("CHANGE_TRACKING") == Some(true))
-        }
+        Content::Table(_) => world.objects.table_mut(id).configure(&properties),
         // These read their options when they need them.
         Content::Container
         | Content::Warehouse(_)

@@ -3,8 +3,9 @@
 
 use lagline_engine::{Batch, Error, Expr, Result, Value, Volatility};
 use lagline_planner::{place, resolve_type};
-use lagline_syntax::{ColumnChange, ConstraintTarget, Identifier, ObjectKind, TableAction};
+use lagline_syntax::{ColumnChange, ConstraintTarget, Expression, Identifier, ObjectKind, TableAction};
 
+use super::restrictions::check_clustering;
 use super::table::{add_constraint, define_column};
 use crate::execution::{Run, Sessions, with_reader};
 use crate::id::ObjectId;
@@ -44,6 +45,11 @@ pub(super) fn alter_table(
                     table.drop_column(table.find_column(name)?);
                 }
             }
+            let properties = &world.objects.catalog[id].properties;
+            // A key that names a column by its former name says nothing.
+            if check_clustering(world, &world.objects.table(id).fields(), properties).is_ok() {
+                check_clustering(world, &table.fields(), properties)?;
+            }
         }
         TableAction::RenameColumn { from, to } => {
             let index = table.find_column(from)?;
@@ -54,7 +60,10 @@ pub(super) fn alter_table(
             changes.iter().try_for_each(|(name, change)| change_column(reader, &mut table, name, change))
         })?,
         TableAction::AddConstraint(constraint) => {
-            with_reader(world, run, |reader| add_constraint(reader, &mut table, constraint))?
+            // A primary key that comes later leaves its columns free to hold NULL.
+            let columns = table.columns.clone();
+            with_reader(world, run, |reader| add_constraint(reader, &mut table, constraint))?;
+            table.columns = columns;
         }
         TableAction::DropConstraint(target) => drop(table.constraints.remove(find_constraint(&table, target)?)),
         TableAction::RenameConstraint { from, to } => {
@@ -160,7 +169,7 @@ fn add_column(world: &mut World, run: &mut Run, table: &mut Table, definition: &
     })?;
     table.add_column(column.field.clone(), &value)?;
     if let Some(added) = table.columns.last_mut() {
-        *added = TableColumn { id: added.id, ..column };
+        *added = TableColumn { id: added.id, was_added_with_default: column.default.is_some(), ..column };
     }
     Ok(())
 }
@@ -187,7 +196,9 @@ fn reshape_write(reader: &mut Reader, write: &mut Write, table: &Table) -> Resul
 
 fn change_column(reader: &mut Reader, table: &mut Table, name: &Identifier, change: &ColumnChange) -> Result<()> {
     let index = table.find_column(name)?;
+    let has_rows = table.storage.rows() > 0;
     let column = &mut table.columns[index];
+    check_column_change(column, change, has_rows).map_err(|error| error.at(place(name.span)))?;
     match change {
         ColumnChange::SetType(data_type) => resolve_type(&data_type.tree)
             .and_then(|data_type| table.retype_column(index, data_type))
@@ -205,7 +216,28 @@ fn change_column(reader: &mut Reader, table: &mut Table, name: &Identifier, chan
     Ok(())
 }
 
-fn changes_columns(action: &TableAction) -> bool {
+fn check_column_change(column: &TableColumn, change: &ColumnChange, has_rows: bool) -> Result<()> {
+    let draws = |default: &Expression| default.text().to_uppercase().ends_with("NEXTVAL");
+    let has_sequence = column.default.as_ref().is_some_and(|default| match default {
+        ColumnDefault::Expression { expression, .. } => draws(expression),
+        ColumnDefault::Identity(_) => true,
+    });
+    let refusal = match change {
+        ColumnChange::SetDefault(Some(default)) if !(has_sequence && draws(default)) => {
+            "can take a new default only from one sequence to another"
+        }
+        ColumnChange::SetDefault(None) if column.was_added_with_default => {
+            "was added with its default, which therefore cannot be dropped"
+        }
+        ColumnChange::SetNotNull(true) if has_rows && column.field.data_type.is_semi_structured() => {
+            "is semi-structured, so it can become NOT NULL only while the table is empty"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::snowflake(format!("The column {} {refusal}.", column.field.name)))
+}
+
+pub(super) fn changes_columns(action: &TableAction) -> bool {
     match action {
         TableAction::AddColumns { .. } | TableAction::DropColumns { .. } | TableAction::RenameColumn { .. } => true,
         TableAction::AlterColumns(changes) => {

@@ -2,21 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use lagline_engine::{Error, Result};
+use lagline_engine::{Code, Error, Result};
 use lagline_planner::{Argument, place};
 use lagline_storage::Version;
-use lagline_syntax::{Name, ObjectKind, TimeTravel};
+use lagline_syntax::{Name, ObjectKind, TimePoint, TimeTravel};
 
 use super::container::create_named_warehouses;
 use super::dynamic_table::bind_cloned_dynamic_tables;
+use super::restrictions::ICEBERG_STORAGE;
 use crate::catalog::Object;
 use crate::execution::{Run, with_reader};
 use crate::id::ObjectId;
+use crate::objects::dynamic_table::{Config, check_initialized, check_lag, with_changes};
 use crate::objects::stream::clone_streams;
 use crate::objects::table::{ColumnDefault, Table, fork_identities};
 use crate::objects::task::{Task, clone_tasks};
 use crate::objects::{Content, Objects};
 use crate::world::World;
+
+const TRANSIENT_TO_PERMANENT: Code = Code::without_state(2120);
+const ICEBERG_MISMATCH: Code = Code::without_state(2008);
 
 /// One object to copy. A table is copied as of `version`.
 struct Original {
@@ -31,18 +36,26 @@ pub(super) fn create_clone(
     at: Option<&TimeTravel>,
     mut object: Object,
 ) -> Result<ObjectId> {
-    if object.kind == ObjectKind::Warehouse {
-        return Err(Error::snowflake("A warehouse cannot be cloned.").at(place(source.span)));
+    use ObjectKind::{Database, DynamicTable, ExternalTable, MaterializedView, Schema, Table, Task, View, Warehouse};
+    let kind = object.kind.keywords().to_lowercase();
+    if matches!(object.kind, Warehouse | View | MaterializedView | ExternalTable) {
+        return Err(Error::snowflake(format!("No {kind} can be cloned by itself.")).at(place(source.span)));
     }
+    if let Some(clause) = at.filter(|_| !matches!(object.kind, Database | Schema | Table | DynamicTable)) {
+        return Err(Error::snowflake(format!("A {kind} cannot be cloned with time travel.")).at(place(clause.span)));
+    }
+    let leaves_tasks = at.is_some_and(|clause| clause.point == TimePoint::Timestamp);
     // Everything that can fail comes first, so that no half-made schema is left.
     let originals = with_reader(world, run, |reader| {
         let root = reader.find_loosely(object.kind, source)?;
+        check_source(&reader.world.objects, root, &object).map_err(|error| error.at(place(source.span)))?;
         let point = at.map(|clause| reader.point(clause)).transpose()?;
         let before = at.is_some_and(|clause| clause.before);
         let cutoff = point.as_ref().map(|point| reader.instant(point)).transpose()?.unwrap_or(i64::MAX);
         let catalog = &reader.world.objects.catalog;
         let mut ids: Vec<_> = (catalog.existing())
             .filter(|&(id, it)| id == root || it.created_on <= cutoff && !it.modifiers.temporary)
+            .filter(|(_, it)| it.kind != ExternalTable && !(leaves_tasks && it.kind == Task))
             .filter(|&(id, _)| catalog.ancestry(id).any(|(ancestor, _)| ancestor == root))
             .map(|(id, _)| id)
             .collect();
@@ -56,9 +69,13 @@ pub(super) fn create_clone(
     })?;
     let (root, descendants) = originals.split_first().ok_or_else(|| Error::internal("A clone has no source."))?;
     let source = &world.objects.catalog[root.id];
-    object.modifiers.iceberg = source.modifiers.iceberg;
-    object.properties = source.properties.with(object.properties);
-    if object.kind == ObjectKind::DynamicTable {
+    object.properties = match object.kind {
+        DynamicTable => with_changes(&source.properties, object.properties),
+        _ => source.properties.with(object.properties),
+    };
+    if object.kind == DynamicTable {
+        let upstream = &world.objects.dynamic_table(root.id).schedule.upstream;
+        check_lag(&world.objects, Config::read(&object.properties)?.lag, upstream, &[], &[])?;
         create_named_warehouses(world, run, &object.properties, &[])?;
     }
 
@@ -76,6 +93,30 @@ pub(super) fn create_clone(
     clone_streams(&mut world.objects, world.clock.now(), &copies);
     clone_tasks(&mut world.objects, &copies);
     Ok(copies[0].1)
+}
+
+fn check_source(objects: &Objects, id: ObjectId, clone: &Object) -> Result<()> {
+    let (catalog, name) = (&objects.catalog, objects.catalog[id].name());
+    let is_passing = |it: &Object| it.modifiers.transient || it.modifiers.temporary;
+    let is_within_passing = |id| catalog.ancestry(id).any(|(_, it)| is_passing(it));
+    let holds_rows = objects.is_table(id) || matches!(clone.kind, ObjectKind::Schema | ObjectKind::Database);
+    if holds_rows && is_within_passing(id) && !is_passing(clone) && !is_within_passing(clone.place.parent) {
+        let message = format!("{name} is transient or temporary, and cannot be cloned to a permanent object.");
+        return Err(Error::coded(TRANSIENT_TO_PERMANENT, message).with_hint("Make the clone TRANSIENT."));
+    }
+    if catalog[id].modifiers.iceberg != clone.modifiers.iceberg {
+        let message = format!("{name} and its clone must both be ICEBERG tables, or neither.");
+        return Err(Error::coded(ICEBERG_MISMATCH, message));
+    }
+    let storage = ICEBERG_STORAGE.into_iter().find(|option| clone.properties.get(option).is_some());
+    if let Some(option) = storage.filter(|_| clone.kind == ObjectKind::DynamicTable) {
+        return Err(Error::snowflake(format!("A clone of a dynamic table cannot set {option}.")));
+    }
+    if clone.kind == ObjectKind::Table && check_initialized(objects, id).is_err() {
+        return Err(Error::snowflake("Cannot clone an uninitialized dynamic table.")
+            .with_hint("Run a manual refresh, or wait for a scheduled one, before cloning."));
+    }
+    Ok(())
 }
 
 /// A default that was written in a cloned schema draws on that schema's clone.
@@ -132,6 +173,7 @@ fn copy_table(objects: &mut Objects, now: i64, original: &Original, copy: &Objec
     fork_identities(objects, &mut table, false);
     table.first_version = table.storage.version();
     table.tracked_since = None;
-    table.track_changes(copy.properties.boolean("CHANGE_TRACKING") == Some(true));
+    table.cloned_from.get_or_insert(original.id);
+    table.configure(&copy.properties);
     Ok(table)
 }

@@ -10,6 +10,7 @@ use super::clone::create_clone;
 use super::container::new_place;
 use super::drop::check_removable;
 use super::dynamic_table::{create_dynamic_table, redefine_dynamic_table};
+use super::restrictions::{check_clustering, check_options, check_or_alter, check_redefinition};
 use super::routine::create_routine;
 use super::stream::{create_stream, redefine_stream};
 use super::table::build_table;
@@ -24,7 +25,7 @@ use crate::journal::Verb;
 use crate::lineage::Lineage;
 use crate::objects::container::{add_container, add_warehouse};
 use crate::objects::sequence::create_sequence;
-use crate::objects::table::Table;
+use crate::objects::table::{Table, declared_fields};
 use crate::objects::{Content, Objects, rules};
 use crate::output::Output;
 use crate::session::make_current;
@@ -45,6 +46,7 @@ pub fn create_object(
     create: &Create,
     source: &Source,
 ) -> Result<Flow> {
+    check_or_alter(create)?;
     let mut object = Object::new(create.kind, new_place(world, run, create.kind, &create.name)?, world.clock.now());
     if create.modifiers.temporary {
         object.place = object.place.temporary(run.id);
@@ -57,6 +59,7 @@ pub fn create_object(
         reader.properties(create.kind, rules(create.kind), &create.options, source, false)
     })?;
 
+    check_options(create.kind, create.modifiers, &object.properties)?;
     let at_name = |error: Error| error.at(place(create.name.span));
     if let Some(existing) = world.objects.catalog.at(&object.place) {
         let adopts = world.objects.catalog[existing].implicit && matches!(create.definition, Definition::Plain);
@@ -83,6 +86,7 @@ pub fn create_object(
         }
     }
 
+    inherit_row_timestamps(&world.objects, create, &mut object);
     let output = Output::status(created(&object))?;
     let id = match (&create.definition, create.kind) {
         (Definition::Clone { source, at }, _) => create_clone(world, run, source, at.as_ref(), object)?,
@@ -114,6 +118,17 @@ pub fn create_object(
     };
     make_current(&world.objects.catalog, &mut run.session, id);
     finish_definition(&mut world.objects, &mut world.lineage, &mut world.clock, run, id, Verb::Create, output)
+}
+
+fn inherit_row_timestamps(objects: &Objects, create: &Create, object: &mut Object) {
+    let takes_them = matches!(object.kind, ObjectKind::Table | ObjectKind::DynamicTable)
+        && !object.modifiers.iceberg
+        && !matches!(create.definition, Definition::Clone { .. });
+    let mut containers = objects.catalog.ancestry(object.place.parent);
+    let default = containers.find_map(|(_, it)| it.properties.boolean("ROW_TIMESTAMP_DEFAULT"));
+    if takes_them && default == Some(true) && object.properties.get("ROW_TIMESTAMP").is_none() {
+        object.properties.set("ROW_TIMESTAMP", true);
+    }
 }
 
 pub fn end_table_creation(
@@ -178,10 +193,8 @@ fn redefine(
     mut object: Object,
 ) -> Result<()> {
     let old = &world.objects.catalog[id];
-    if (old.modifiers.transient, old.modifiers.iceberg) != (object.modifiers.transient, object.modifiers.iceberg) {
-        return Err(Error::snowflake("CREATE OR ALTER cannot change whether an object is TRANSIENT or ICEBERG."));
-    }
-    for lasting in ["CHANGE_TRACKING", "ROW_TIMESTAMP"] {
+    check_redefinition(old, &object)?;
+    for lasting in ["CHANGE_TRACKING", "ROW_TIMESTAMP", "BACKFILL FROM", "START AT"] {
         if let (None, Some(value)) = (object.properties.get(lasting), old.properties.get(lasting)) {
             object.properties.set(lasting, value.clone());
         }
@@ -189,6 +202,7 @@ fn redefine(
     match (&create.definition, create.kind) {
         (Definition::Plain, _) => {}
         (Definition::Columns { columns, constraints }, ObjectKind::Table) => {
+            check_clustering(world, &declared_fields(columns)?, &object.properties)?;
             redefine_table(world, sessions, run, id, columns, constraints)?;
         }
         (Definition::Stream { .. }, _) => redefine_stream(world, run, id, create, &object.properties)?,

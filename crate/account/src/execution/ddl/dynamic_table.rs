@@ -4,13 +4,15 @@ use std::rc::Rc;
 
 use lagline_engine::{Error, Result};
 use lagline_planner::{Namespace, place};
-use lagline_syntax::{Create, ObjectKind, Property};
+use lagline_syntax::{Create, CreateMode, ObjectKind, Property};
 
 use super::alter::set_properties;
+use super::backfill::backfill;
 use super::container::create_named_warehouses;
 use super::create::created;
 use super::finish_definition;
 use super::refresh::RefreshCommand;
+use super::restrictions::check_clustering;
 use super::table::define_table;
 use crate::api::Language;
 use crate::api::{NoticeKind, RefreshMode};
@@ -20,8 +22,9 @@ use crate::id::ObjectId;
 use crate::journal::Verb;
 use crate::objects::Content;
 use crate::objects::dynamic_table::{
-    Compiled, Config, Definition, DynamicTable, FullReason, Invalidation, TargetLag, check_incremental, check_lag,
-    dynamic_sources, linked_tables, reason_for_full, start_tracking_sources,
+    Compiled, Config, Definition, DynamicTable, FullReason, Invalidation, SuspensionCause, TargetLag,
+    check_incremental, check_lag, linked_tables, pipeline_sources, reason_for_full, start_tracking_sources,
+    upstream_by_name,
 };
 use crate::objects::routine::Hosted;
 use crate::output::Output;
@@ -47,9 +50,11 @@ pub(super) fn create_dynamic_table(world: &mut World, run: &mut Run, create: &Cr
     let checked =
         check_definition(world, run, create, &object.properties, namespace, world.objects.catalog.at(&object.place))?;
     let Checked { definition, compiled, mode, full_reason } = checked;
-    let stored = define_table(world, run, compiled.fields.clone(), &definition.columns, &[])?;
+    let mut stored = define_table(world, run, compiled.fields.clone(), &definition.columns, &[])?;
+    stored.storage.keep_commit_times(object.properties.boolean("ROW_TIMESTAMP") == Some(true));
     bind_frozen_region(world, &stored, &object.properties, &Session::of_refresh(&compiled))
         .map_err(|error| error.at(span_of_option(&create.options, &["FROZEN WHERE"])))?;
+    backfill(world, run, create, &object, &mut stored)?;
     create_named_warehouses(world, run, &object.properties, &create.options)?;
 
     let mut status = created(&object);
@@ -124,6 +129,11 @@ pub(super) fn bind_cloned_dynamic_tables(world: &mut World, run: &mut Run, copie
                 run.request(Request::Relink(id));
             }
             start_tracking_sources(&mut world.objects, id);
+            // Below another clone, it is suspended only through that one.
+            let upstream = upstream_by_name(&world.objects, world.objects.dynamic_table(id));
+            if copies.iter().any(|(_, copy)| upstream.contains(copy)) {
+                world.objects.dynamic_table_mut(id).suspension.take_if(|it| it.cause == SuspensionCause::Cloned);
+            }
         }
     }
 }
@@ -163,7 +173,9 @@ fn check_definition(
         }
     }
 
-    let upstream = dynamic_sources(&world.objects, &compiled);
+    check_clustering(world, &compiled.fields, properties)
+        .map_err(|error| error.at(span_of_option(&create.options, &["CLUSTER BY"])))?;
+    let upstream = pipeline_sources(&world.objects, &compiled);
     if replaced
         .is_some_and(|it| linked_tables(&world.objects, &upstream, |table| &table.schedule.upstream).contains(&it))
     {
@@ -172,11 +184,22 @@ fn check_definition(
     let consumers = replaced.map(|id| world.objects.dynamic_table(id).schedule.consumers.clone()).unwrap_or_default();
     check_lag(&world.objects, Config::read(properties)?.lag, &upstream, &consumers, &create.options)?;
 
+    let altered = replaced.filter(|_| create.mode == CreateMode::OrAlter).map(|id| world.objects.dynamic_table(id));
+    let altered = altered.filter(|table| syntax::same_tokens(table.definition.query.text(), query.text()));
     let requested = properties.text("REFRESH_MODE").unwrap_or("AUTO");
     let at_mode = |error: Error| error.at(span_of_option(&create.options, &["REFRESH_MODE"]));
     let (mode, reason) = match requested {
         "CUSTOM_INCREMENTAL" => return Err(at_mode(Error::unsupported("CUSTOM_INCREMENTAL"))),
         "FULL" => (RefreshMode::Full, None),
+        // Giving up a stated mode, and nothing more, leaves the table in that mode.
+        "AUTO"
+            if let Some(table) = altered.filter(|table| {
+                table.mode == RefreshMode::Full || check_incremental(&world.objects, &compiled).is_ok()
+            }) =>
+        {
+            let (mode, full_reason) = (table.mode, table.full_reason.clone());
+            return Ok(Checked { definition, compiled, mode, full_reason });
+        }
         "AUTO" => match reason_for_full(&world.objects, &compiled) {
             None if world.assumptions.auto_picks_adaptive > 0.0 => (RefreshMode::Adaptive, None),
             None => (RefreshMode::Incremental, None),
@@ -202,6 +225,7 @@ pub fn recompile(world: &mut World, id: ObjectId) -> Result<bool> {
     }
     let compiled =
         compile(world, &table.definition, world.objects.catalog.namespace_of(id))?.fitted_to(world.objects.table(id));
+    check_clustering(world, &compiled.fields, &world.objects.catalog[id].properties)?;
     let moved = !compiled.sources.iter().map(|it| &it.path).eq(table.compiled.sources.iter().map(|it| &it.path));
     world.objects.dynamic_table_mut(id).set_compiled(compiled, epoch);
     Ok(moved)
@@ -235,6 +259,7 @@ pub(super) fn configure_dynamic_table(
         .map_err(|it| it.at(span_of_option(written, &["FROZEN WHERE"])))?;
     let thaws = frozen_region_shrinks(world, id, properties)?;
     create_named_warehouses(world, run, properties, written)?;
+    world.objects.table_mut(id).storage.keep_commit_times(properties.boolean("ROW_TIMESTAMP") == Some(true));
     let table = world.objects.dynamic_table_mut(id);
     table.config = config;
     if thaws {

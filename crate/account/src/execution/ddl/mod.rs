@@ -2,12 +2,14 @@
 
 mod alter;
 mod alter_table;
+mod backfill;
 mod clone;
 mod container;
 mod create;
 mod drop;
 mod dynamic_table;
 mod refresh;
+mod restrictions;
 mod routine;
 mod stream;
 mod table;

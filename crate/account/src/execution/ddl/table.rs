@@ -4,6 +4,7 @@ use lagline_engine::{DataType, Error, Field, Result};
 use lagline_planner::{bind_row_expression, place, plan_query, resolve_name};
 use lagline_syntax::{Create, Definition, ObjectKind};
 
+use super::restrictions::check_clustering;
 use crate::catalog::Object;
 use crate::execution::{Run, with_reader};
 use crate::objects::sequence::Sequence;
@@ -37,6 +38,8 @@ pub(super) fn build_table(world: &mut World, run: &mut Run, create: &Create, obj
         _ if create.kind == ObjectKind::ExternalTable => (external_table(Vec::new()), None),
         _ => return Err(Error::snowflake("A table needs columns, a query, LIKE or CLONE.")),
     };
+    check_clustering(world, &table.fields(), &object.properties)?;
+    table.storage.keep_commit_times(object.properties.boolean("ROW_TIMESTAMP") == Some(true));
     if let Some(rows) = rows {
         with_reader(world, run, |reader| reader.check_rows(object.name(), &table, &rows))?;
         world.purger.check_room_for(&mut world.objects, &mut world.lineage, world.clock.now(), &rows)?;

@@ -1,6 +1,6 @@
 //! CREATE TASK and ALTER TASK.
 
-use lagline_engine::{Error, Result};
+use lagline_engine::{Code, Error, Result};
 use lagline_planner::{place, resolve_name, syntax_error};
 use lagline_syntax::{AlterAction, Create, Name, ObjectKind, Property, ValueKind, parse_name};
 
@@ -10,13 +10,15 @@ use crate::execution::{Run, with_reader};
 use crate::id::ObjectId;
 use crate::objects::Content;
 use crate::objects::task::{
-    Definition, Suspension, Task, check_editable, check_links, check_task_removable, resume_task, schedule_of,
-    set_definition, suspend_task,
+    Definition, Suspension, Task, check_editable, check_launchable, check_links, check_task_removable, commit_version,
+    plan_tick, resume_task, schedule_of, set_definition, suspend_task, with_descendants,
 };
 use crate::query::Reader;
 use crate::session::{Session, Switch};
 use crate::world::World;
 use ::lagline_syntax as syntax;
+
+const INVALID_PREDECESSOR: Code = Code::without_state(91_085);
 
 pub(super) fn create_task(world: &mut World, run: &mut Run, create: &Create, object: Object) -> Result<ObjectId> {
     let replaced = world.objects.catalog.at(&object.place);
@@ -34,7 +36,17 @@ pub(super) fn redefine_task(
     object: &Object,
 ) -> Result<()> {
     let definition = with_reader(world, run, |reader| define_task(reader, create, object))?;
-    replace_definition(world, run, id, definition, &create.options)
+    let stands_alone = definition.is_root() && with_descendants(&world.objects, id, |_| true).len() == 1;
+    let task = world.objects.task(id);
+    if !(stands_alone && task.is_started() && task.definition.is_root()) {
+        return replace_definition(world, run, id, definition, &create.options);
+    }
+    // Unlike ALTER TASK, this may change a started task that has no graph.
+    check_launchable(&definition, object.name())?;
+    store_definition(world, run, id, definition, &create.options)?;
+    commit_version(&mut world.objects, id);
+    plan_tick(&mut world.objects, &mut world.clock, id);
+    Ok(())
 }
 
 /// SET and UNSET.
@@ -88,6 +100,16 @@ fn replace_definition(
     written: &[Property],
 ) -> Result<()> {
     check_editable(&world.objects, [id])?;
+    store_definition(world, run, id, definition, written)
+}
+
+fn store_definition(
+    world: &mut World,
+    run: &mut Run,
+    id: ObjectId,
+    definition: Definition,
+    written: &[Property],
+) -> Result<()> {
     check_task(world, run, Some(id), &world.objects.catalog[id].clone(), &definition, written)?;
     world.objects.catalog.edit(id).properties = definition.properties.clone();
     set_definition(&mut world.objects, &mut world.clock, id, definition);
@@ -104,6 +126,7 @@ fn check_task(
 ) -> Result<()> {
     let session = Session::of_task(Default::default(), definition)?;
     definition.check_options(object.name(), session.is_on(Switch::Autocommit))?;
+    definition.check_condition()?;
     check_links(&world.objects, own, object.place.parent, definition)?;
     create_named_warehouses(world, run, &definition.properties, written)
 }
@@ -161,7 +184,7 @@ fn predecessor(reader: &mut Reader, schema: ObjectId, name: &Name) -> Result<Obj
 fn task_in(reader: &Reader, schema: ObjectId, name: &[String]) -> Result<ObjectId> {
     let catalog = &reader.world.objects.catalog;
     catalog.find(&catalog.namespace_of(schema), ObjectKind::Task, name).map_err(|missing| {
-        let error = Error::snowflake(format!("Invalid predecessor {} was specified.", name.join(".")));
+        let error = Error::coded(INVALID_PREDECESSOR, format!("Invalid predecessor {} was specified.", name.join(".")));
         error.with_hint(missing.hint.as_ref().unwrap_or(&missing.message))
     })
 }

@@ -4,11 +4,11 @@ use lagline_engine::{Error, Result};
 use lagline_planner::{plan_definition, plan_query};
 use lagline_syntax::{Create, Definition, ObjectKind};
 
-use crate::catalog::Object;
+use crate::catalog::{Object, Properties};
 use crate::execution::{Run, with_reader};
 use crate::id::ObjectId;
 use crate::objects::Content;
-use crate::objects::table::query_fields;
+use crate::objects::table::{query_fields, start_tracking};
 use crate::objects::view::View;
 use crate::objects::view::replace_view;
 use crate::query::{Reader, Referenced};
@@ -16,7 +16,29 @@ use crate::world::World;
 
 pub(super) fn create_view(world: &mut World, run: &mut Run, create: &Create, object: Object) -> Result<ObjectId> {
     let view = define_view(world, run, create, object.place.parent, world.objects.catalog.at(&object.place))?;
+    let (query, namespace) = (view.query.clone(), world.objects.catalog.namespace_of(object.place.parent));
+    let columns = view.fields.iter().map(|field| field.name.clone()).collect();
+    track_view(
+        world,
+        run,
+        lagline_planner::View { name: object.name().into(), query, columns, namespace },
+        &object.properties,
+    )?;
     Ok(world.objects.add(object, Content::View(view.into())))
+}
+
+/// CHANGE_TRACKING on a view reaches its tables.
+pub(super) fn track_view(
+    world: &mut World,
+    run: &Run,
+    view: lagline_planner::View,
+    properties: &Properties,
+) -> Result<()> {
+    if properties.boolean("CHANGE_TRACKING") == Some(true) {
+        let tables = Reader::new(world, &run.session).tables_to_track(view)?;
+        tables.into_iter().for_each(|table| start_tracking(&mut world.objects, table));
+    }
+    Ok(())
 }
 
 pub(super) fn redefine_view(world: &mut World, run: &mut Run, id: ObjectId, create: &Create) -> Result<()> {

@@ -26,7 +26,6 @@ pub(super) fn insertion_by(
 ) -> Result<Write> {
     let mut write = insertion_of(objects, id, rows)?;
     if overwrite {
-        objects.table(id).keep_ids_by_trusted_key(&mut write.inserted)?;
         write.deleted = visible_ids(objects, &run.session, id)?;
     }
     Ok(write)

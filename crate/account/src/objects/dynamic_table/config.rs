@@ -24,7 +24,7 @@ pub const RULES: &[Rule] = &[
     Rule::new("INITIALIZE", Shape::Word(&["ON_CREATE", "ON_SCHEDULE"])).fixed(),
     Rule::new("FROZEN WHERE", Shape::Clause),
     Rule::new("REQUIRE USER", Shape::Boolean).fixed(),
-    Rule::new("BACKFILL FROM", Shape::Unsupported),
+    Rule::new("BACKFILL FROM", Shape::Clause).fixed(),
     Rule::new("START AT", Shape::Unsupported),
     Rule::unenforced("EXECUTE AS USER"),
 ];

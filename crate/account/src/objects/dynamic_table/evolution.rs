@@ -75,7 +75,9 @@ pub fn check_change_history(
         )
     })?;
     let pinned = table.basis.as_ref().filter(|_| !rebuilds).map(|basis| &basis.versions);
-    for (number, source) in compiled.sources.iter().enumerate().filter(|(_, it)| !objects.is_dynamic_table(it.id)) {
+    for (number, source) in
+        compiled.sources.iter().enumerate().filter(|(_, it)| !objects.is_dynamic_table(it.id) && !it.behind_boundary)
+    {
         let needed = pinned.map_or(Version::MAX, |versions| versions[number]);
         if objects.table(source.id).tracked_since.is_none_or(|since| since > needed) {
             let hint = format!(

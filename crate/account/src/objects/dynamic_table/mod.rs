@@ -35,7 +35,7 @@ pub use job::Phase;
 pub(crate) use job::{Change, Job, NewRows, Prepared, RoundId};
 pub use lag::lag_spans;
 pub(crate) use lag::lag_statistics;
-pub(crate) use mode::{check_incremental, dynamic_sources, reason_for_full, start_tracking_sources};
+pub(crate) use mode::{check_incremental, pipeline_sources, reason_for_full, start_tracking_sources};
 pub use plan::Compiled;
 pub(crate) use plan::{CompiledSource, Definition, columns_read};
 pub use schedule::linked_tables;
@@ -174,7 +174,8 @@ impl DynamicTable {
         self.full_reason.as_ref()?.input
     }
 
-    /// A clone starts suspended, and rebuilds itself at its first refresh. `version` is that of its rows, if not the latest.
+    /// A clone starts suspended, for its source's reason if that has one, and rebuilds itself at its first refresh.
+    /// `version` is that of its rows, if not the latest.
     pub fn cloned_as(&self, id: ObjectId, clone: &Object, version: Option<Version>) -> DynamicTable {
         let config = Config::read(&clone.properties).unwrap_or_else(|_| self.config.clone());
         let data_timestamp = version.map_or(self.data_timestamp(), |version| self.history.data_timestamp_of(version));
@@ -186,7 +187,11 @@ impl DynamicTable {
                 .map(|(basis, data_timestamp)| Basis { data_timestamp, ..basis }),
             invalid: Some(Invalidation::Cloned),
             id_offset: self.id_offset,
-            suspension: Some(Suspension { cause: SuspensionCause::Cloned, since: clone.created_on, table: id }),
+            suspension: Some(Suspension {
+                cause: self.suspension.map_or(SuspensionCause::Cloned, |it| it.cause),
+                since: clone.created_on,
+                table: id,
+            }),
             is_clone: true,
             ..DynamicTable::new(
                 self.definition.clone(),

@@ -47,7 +47,13 @@ fn full_input_sentence(catalog: &Catalog, input: ObjectId) -> String {
     )
 }
 
-pub fn dynamic_sources(objects: &Objects, compiled: &Compiled) -> Vec<ObjectId> {
+/// The dynamic tables that are refreshed with it.
+pub fn pipeline_sources(objects: &Objects, compiled: &Compiled) -> Vec<ObjectId> {
+    let direct = compiled.sources.iter().filter(|source| !source.behind_boundary);
+    direct.map(|source| source.id).filter(|id| objects.is_dynamic_table(*id)).collect()
+}
+
+fn dynamic_sources(objects: &Objects, compiled: &Compiled) -> Vec<ObjectId> {
     compiled.sources.iter().map(|source| source.id).filter(|id| objects.is_dynamic_table(*id)).collect()
 }
 

@@ -37,6 +37,8 @@ pub struct Compiled {
     pub definitions: Vec<(ObjectId, u32)>,
     /// The full names of what the query itself names.
     pub inputs: Vec<QualifiedName>,
+    /// Those of them that stand in DYNAMIC_TABLE_REFRESH_BOUNDARY.
+    pub boundaries: Vec<QualifiedName>,
 }
 
 pub struct CompiledSource {
@@ -44,6 +46,8 @@ pub struct CompiledSource {
     pub path: QualifiedName,
     /// The columns that the plan reads.
     pub columns: BTreeSet<(String, ColumnId)>,
+    /// It is in another pipeline, and is read as it happens to be.
+    pub behind_boundary: bool,
 }
 
 impl Compiled {

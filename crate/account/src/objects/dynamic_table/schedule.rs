@@ -13,7 +13,7 @@ use crate::objects::Objects;
 /// A table's place in the graph. It follows from the catalog, and is worked out again whenever that changes.
 #[derive(Clone, Default)]
 pub struct Schedule {
-    /// The dynamic tables that it reads.
+    /// The dynamic tables that it reads, but for those behind a refresh boundary.
     pub upstream: Vec<ObjectId>,
     pub consumers: Vec<ObjectId>,
     /// Its own suspension, or the nearest upstream.
@@ -38,6 +38,7 @@ pub fn upstream_by_name(objects: &Objects, table: &DynamicTable) -> Vec<ObjectId
         .compiled
         .sources
         .iter()
+        .filter(|it| !it.behind_boundary)
         .filter_map(|it| objects.catalog.at(&objects.catalog.place(ObjectKind::Table, &it.path).ok()?));
     Vec::from_iter(BTreeSet::from_iter(named.filter(|id| objects.is_dynamic_table(*id))))
 }

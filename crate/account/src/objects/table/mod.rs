@@ -1,6 +1,7 @@
 //! Tables: their columns and constraints over versioned storage.
 
 mod columns;
+mod keyed;
 mod options;
 mod rows;
 mod tracking;
@@ -10,9 +11,11 @@ use lagline_planner::place;
 use lagline_storage::Version;
 use lagline_syntax::{Expression, Identifier, QualifiedName, quote};
 
+use crate::catalog::Properties;
 use crate::id::ObjectId;
 use crate::objects::Objects;
 use crate::objects::sequence::Sequence;
+use keyed::RetiredIds;
 
 pub(crate) use columns::{declared_fields, position_of, query_fields};
 pub(crate) use options::{RULES, SHARED_RULES};
@@ -28,6 +31,9 @@ pub struct Table {
     pub first_version: Version,
     /// The version from which change tracking has been on without a gap.
     pub tracked_since: Option<Version>,
+    /// The table that it is a clone of, however many clones back. Streams on both give a row the same id.
+    pub cloned_from: Option<ObjectId>,
+    retired: RetiredIds,
     columns_made: u32,
 }
 
@@ -40,6 +46,8 @@ pub struct TableColumn {
     pub field: Field,
     pub not_null: bool,
     pub default: Option<ColumnDefault>,
+    /// ALTER TABLE added it with its default, which the older rows then stand for.
+    pub was_added_with_default: bool,
     pub comment: Option<String>,
 }
 
@@ -103,6 +111,8 @@ impl Table {
             storage,
             first_version: 0,
             tracked_since: None,
+            cloned_from: None,
+            retired: RetiredIds::default(),
             columns_made: 0,
         };
         fields.into_iter().for_each(|field| table.declare(field));
@@ -111,7 +121,14 @@ impl Table {
 
     fn declare(&mut self, field: Field) {
         self.columns_made += 1;
-        self.columns.push(TableColumn { id: self.columns_made, field, not_null: false, default: None, comment: None });
+        self.columns.push(TableColumn {
+            id: self.columns_made,
+            field,
+            not_null: false,
+            default: None,
+            was_added_with_default: false,
+            comment: None,
+        });
     }
 
     /// Every row, in old versions too, gets `value`.
@@ -154,6 +171,12 @@ impl Table {
         constraint.columns.iter().filter_map(|&id| self.columns.iter().position(|column| column.id == id)).collect()
     }
 
+    /// Acts on CHANGE_TRACKING and ROW_TIMESTAMP.
+    pub fn configure(&mut self, properties: &Properties) {
+        self.track_changes(properties.boolean("CHANGE_TRACKING") == Some(true));
+        self.storage.keep_commit_times(properties.boolean("ROW_TIMESTAMP") == Some(true));
+    }
+
     pub fn track_changes(&mut self, on: bool) {
         self.tracked_since = on.then(|| self.tracked_since.unwrap_or(self.storage.version()));
     }
@@ -163,7 +186,14 @@ impl Table {
 pub fn table_like(objects: &mut Objects, source: ObjectId) -> Table {
     let source = objects.table(source);
     let storage = lagline_storage::Table::new(source.storage.types().to_vec());
-    let mut table = Table { storage, first_version: 0, tracked_since: None, ..source.clone() };
+    let mut table = Table {
+        storage,
+        first_version: 0,
+        tracked_since: None,
+        cloned_from: None,
+        retired: RetiredIds::default(),
+        ..source.clone()
+    };
     fork_identities(objects, &mut table, true);
     table
 }

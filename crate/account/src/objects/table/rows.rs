@@ -53,19 +53,6 @@ impl Table {
         let rows = self.storage.with_new_ids(rows);
         self.storage.commit(now, &[], rows).map(drop)
     }
-
-    /// Under a RELY primary key, a row that overwrites one with its key is that row, so only true differences flow on.
-    pub(crate) fn keep_ids_by_trusted_key(&self, rows: &mut Batch) -> Result<()> {
-        let Some(key) = self.primary_key().filter(|key| key.rely).map(|key| self.positions(key)) else { return Ok(()) };
-        let mut ids = rows.ids.clone().unwrap_or_default().to_vec();
-        let mut kept = std::collections::BTreeSet::new();
-        for (row, id) in (0..).zip(&mut ids) {
-            let old = self.storage.find(&key, &rows.project(&key).take(&[row])?.columns)?.ids.unwrap_or_default();
-            *id = old.iter().copied().find(|&old| kept.insert(old)).unwrap_or(*id);
-        }
-        rows.ids = Some(ids.into());
-        Ok(())
-    }
 }
 
 pub fn failed_on_column(mut error: Error, table: &str, column: &str) -> Error {

@@ -6,6 +6,7 @@ use lagline_engine::Result;
 use lagline_syntax::{ObjectKind, same_tokens};
 
 use super::schedule::Schedule;
+
 use super::timer::{replan_if_watching, suspend_task};
 use super::{Definition, Suspension, edit_task};
 use crate::catalog::Properties;

@@ -1,10 +1,11 @@
 //! How tasks hang together, and when their graph may be changed or started.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use lagline_engine::{Code, Error, Result};
 
-use super::{Definition, Task};
+use super::{Definition, Task, edit_task};
 use crate::catalog::reachable;
 use crate::id::ObjectId;
 use crate::objects::Objects;
@@ -53,7 +54,10 @@ pub fn check_task_removable(objects: &Objects, id: ObjectId) -> Result<()> {
 /// Snowflake accepts a graph of any shape, and judges it only when its root is resumed.
 pub fn check_graph(objects: &Objects, root: ObjectId) -> Result<()> {
     let members = with_descendants(objects, root, |_| true);
-    let fault = if members.len() > MAX_TASKS {
+    let misplaced = members.iter().find_map(|&id| Some((id, objects.task(id).definition.misplaced_function()?)));
+    let fault = if let Some((id, function)) = misplaced {
+        format!("a call of {function} in {}, which has no predecessor", objects.catalog[id].name())
+    } else if members.len() > MAX_TASKS {
         format!("more than {MAX_TASKS} tasks")
     } else if roots_of(objects, members.iter().copied()).len() > 1 {
         "more than one root task".into()
@@ -104,4 +108,15 @@ pub fn check_links(objects: &Objects, own: Option<ObjectId>, schema: ObjectId, n
         return Err(Error::snowflake("A task that has children cannot be a finalizer."));
     }
     check_editable(objects, new.parents())
+}
+
+/// A root is resumed or executed. Its graph gets a new version if any of its tasks has changed.
+pub fn commit_version(objects: &mut Objects, root: ObjectId) {
+    let members = with_descendants(objects, root, |_| true);
+    let graph = Vec::from_iter(members.into_iter().map(|id| objects.task(id).definition.clone()));
+    edit_task(objects, root, |task| {
+        if !graph.iter().map(Rc::as_ptr).eq(task.versioned.iter().map(Rc::as_ptr)) {
+            (task.version, task.versioned) = (task.version + 1, graph);
+        }
+    });
 }

@@ -1,6 +1,6 @@
 //! The state of one run of a graph, and which of its tasks may start next.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use lagline_engine::Error;
@@ -8,6 +8,7 @@ use lagline_engine::Error;
 use super::Definition;
 use super::history::{Origin, Record};
 use crate::api::TaskRunState;
+use crate::catalog::reachable;
 use crate::clock::{Clock, Event};
 use crate::id::{ObjectId, SessionId};
 use crate::objects::Objects;
@@ -32,6 +33,8 @@ pub struct GraphRun {
     /// The run that waits in EXECUTE TASK ... AWAIT.
     pub waiter: Option<SessionId>,
     pub cancelled: bool,
+    /// A WHEN in it asks how other tasks ended. Every task is then scheduled, however its predecessors end.
+    pub branches: bool,
 }
 
 /// What the tasks of one graph run have in common.
@@ -43,13 +46,15 @@ pub struct Attempt {
     pub scheduled: i64,
     pub number: i64,
     pub version: i64,
+    /// When the latest graph run to have succeeded by the first attempt's start was scheduled.
+    pub last_success: Option<i64>,
     pub config: Option<Rc<str>>,
 }
 
 #[derive(Clone)]
 pub struct Member {
     pub definition: Rc<Definition>,
-    /// Those of its predecessors that are not suspended. They must all succeed.
+    /// Those of its predecessors that are not suspended.
     pub awaits: Vec<ObjectId>,
     /// From when it is scheduled.
     pub record: Option<Record>,
@@ -123,6 +128,11 @@ impl Member {
         self.record.as_ref().map(|record| record.state)
     }
 
+    /// How it ended, if it has.
+    pub fn outcome(&self) -> Option<TaskRunState> {
+        self.state().filter(|_| self.run.is_none())
+    }
+
     /// It failed or was cancelled.
     fn has_failed_or_been_cancelled(&self) -> bool {
         self.record.as_ref().is_some_and(|record| record.error.is_some())
@@ -146,12 +156,26 @@ impl GraphRun {
         !self.cancelled && self.attempt.number <= self.root().definition.retries()
     }
 
+    /// How those of a task's predecessors that have ended did so.
+    pub fn outcomes_before(&self, id: ObjectId) -> Vec<TaskRunState> {
+        self.members[&id].awaits.iter().filter_map(|it| self.members.get(it)?.outcome()).collect()
+    }
+
+    /// A task, and those that it waits for, however far up.
+    pub fn with_ancestors(&self, id: ObjectId) -> BTreeSet<ObjectId> {
+        reachable([id], |id| self.members.get(&id).into_iter().flat_map(|member| member.awaits.iter().copied()))
+    }
+
     /// A task that can start now. The finalizer is the last, after every retry.
     pub(crate) fn ready(&self) -> Option<ObjectId> {
-        let succeeded = |id| self.members.get(id).and_then(Member::state) == Some(TaskRunState::Succeeded);
+        let branches = self.branches && self.root().state() != Some(TaskRunState::Skipped);
+        let lets_on = |id| {
+            let outcome = self.members.get(id).and_then(Member::outcome);
+            outcome.is_some_and(|state| branches || state == TaskRunState::Succeeded)
+        };
         let mut unstarted = self.members.iter().filter(|(_, member)| member.record.is_none() && !self.cancelled);
         let is_finalizer = |member: &Member| member.definition.finalizes.is_some();
-        let next = unstarted.clone().find(|(_, it)| !is_finalizer(it) && it.awaits.iter().all(succeeded));
+        let next = unstarted.clone().find(|(_, it)| !is_finalizer(it) && it.awaits.iter().all(lets_on));
         let finalizer = || {
             let goes_on = self.is_running() || self.error().is_some() && self.may_retry();
             unstarted.find(|(_, it)| is_finalizer(it) && !goes_on && self.root().state() != Some(TaskRunState::Skipped))
@@ -161,10 +185,12 @@ impl GraphRun {
 
     /// Starts over from the tasks that fell short.
     pub fn retry(&mut self, origin: Origin, now: i64) {
-        for member in self
-            .members
-            .values_mut()
-            .filter(|it| it.has_failed_or_been_cancelled() || it.definition.finalizes.is_some())
+        let fell_short = |id: &ObjectId| self.members.get(id).is_some_and(Member::has_failed_or_been_cancelled);
+        let again = BTreeSet::from_iter(
+            self.members.keys().copied().filter(|&id| self.with_ancestors(id).iter().any(fell_short)),
+        );
+        for (_, member) in
+            self.members.iter_mut().filter(|(id, it)| again.contains(id) || it.definition.finalizes.is_some())
         {
             member.record = None;
         }
@@ -180,7 +206,15 @@ pub fn graph_runs_of(objects: &Objects, root: ObjectId) -> impl Iterator<Item = 
 pub fn first_attempt(objects: &Objects, now: i64, root: ObjectId, origin: Origin, config: Option<Rc<str>>) -> Attempt {
     let task = objects.task(root);
     let config = config.or_else(|| task.definition.properties.text("CONFIG").map(Into::into));
-    Attempt { root, origin, scheduled: now, number: 1, version: task.version.max(1), config }
+    Attempt {
+        root,
+        origin,
+        scheduled: now,
+        number: 1,
+        version: task.version.max(1),
+        last_success: task.last_success,
+        config,
+    }
 }
 
 /// Cancels the graph runs in which a task is running. It goes through the agenda, since a task may cancel itself.

@@ -136,8 +136,13 @@ impl History {
 
 impl Attempt {
     pub fn group_id(&self) -> String {
-        uuid(2, self.root, self.scheduled)
+        group_id(self.root, self.scheduled)
     }
+}
+
+/// Names a graph run, with its retries.
+pub fn group_id(root: ObjectId, scheduled: i64) -> String {
+    uuid(2, root, scheduled)
 }
 
 pub fn task_uuid(id: ObjectId) -> String {
@@ -202,6 +207,7 @@ pub fn describe_run(catalog: &Catalog, id: ObjectId, record: &Record) -> TaskRun
 fn reason_for_run(catalog: &Catalog, Record { definition, attempt, state, .. }: &Record) -> String {
     let name = |id: &ObjectId| catalog.get(*id).map_or("a dropped task", |object| object.name());
     match attempt.origin {
+        _ if *state == TaskRunState::Skipped && definition.when.is_none() => "A task before it did not succeed.".into(),
         _ if *state == TaskRunState::Skipped => "Its WHEN was false, so no warehouse was woken.".into(),
         _ if definition.finalizes.is_some() => {
             format!("The rest of the graph of {} had ended.", name(&attempt.root))
@@ -222,7 +228,7 @@ impl Origin {
         match self {
             Origin::Schedule => "SCHEDULE",
             Origin::Trigger => "TRIGGER",
-            Origin::ExecuteTask => "EXECUTE_TASK",
+            Origin::ExecuteTask => "EXECUTE TASK",
             Origin::ManualRetry => "MANUAL RETRY",
             Origin::AutomaticRetry => "AUTOMATIC RETRY",
         }

@@ -1,6 +1,7 @@
 //! Tasks: their definitions, their graphs and their history. `scheduler::task` runs them.
 
 mod bill;
+mod condition;
 mod cron;
 mod definition;
 mod footprint;
@@ -12,6 +13,7 @@ mod outcome;
 mod schedule;
 mod timer;
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use lagline_syntax::{Expression, Statement};
@@ -23,23 +25,26 @@ use footprint::Footprints;
 use history::History;
 
 pub(crate) use bill::{BilledHour, ServerlessBill, bill_serverless};
+pub(crate) use condition::{COMPLETION_STATE, PREDECESSORS_STATE, meets};
 pub(crate) use definition::{clone_tasks, reconcile_tasks, schedule_of, set_definition};
 pub use footprint::BodyStatement;
 pub(crate) use footprint::observe_footprint;
 pub(crate) use footprint::{Arms, Footprint};
-pub(crate) use graph::{check_editable, check_graph, check_links, check_task_removable, with_descendants};
+pub(crate) use graph::{
+    check_editable, check_graph, check_links, check_task_removable, commit_version, with_descendants,
+};
 pub use graph::{existing_tasks, roots_of};
 pub(crate) use graph_run::{
     Attempt, GraphRun, GraphRunId, GraphRuns, Launch, Member, cancel_task_runs, first_attempt, graph_runs_of,
 };
-pub(crate) use history::{KEPT_FOR, Origin, Record, coming_run, enter_in_history, new_record, task_uuid};
+pub(crate) use history::{KEPT_FOR, Origin, Record, coming_run, enter_in_history, group_id, new_record, task_uuid};
 pub use history::{RunCounts, describe_run, task_runs};
-pub(crate) use options::{DEFAULT_TIMEOUT, Overlap, RULES, parse_config};
+pub(crate) use options::{DEFAULT_TIMEOUT, Overlap, RULES, parse_config, timed_out};
 pub(crate) use outcome::{count_failure, note_graph_outcome, note_heaviest_work, queue_launch, take_queued_launch};
 pub(crate) use schedule::Schedule;
 pub(crate) use timer::{
-    begin_tick, note_triggered, plan_tick, replan_if_watching, replan_tasks_watching, resume_task, skip_tick,
-    skip_trigger, suspend_task,
+    begin_tick, check_launchable, note_triggered, plan_tick, replan_if_watching, replan_tasks_watching, resume_task,
+    skip_tick, skip_trigger, suspend_task,
 };
 pub use timer::{check_resumable, next_task_run};
 
@@ -60,9 +65,11 @@ pub struct Task {
     pub heaviest_work: Option<f64>,
 
     // The rest matter only to a root.
-    /// When its graph was last resumed, and how often it has been.
+    /// When its graph was last resumed.
     pub committed_at: Option<i64>,
     version: i64,
+    /// The graph's tasks in that version.
+    versioned: Vec<Rc<Definition>>,
     next_tick: Option<i64>,
     /// The streams whose change would alter its WHEN, while it waits for that.
     watching: Vec<ObjectId>,
@@ -75,8 +82,12 @@ pub struct Task {
     /// Consecutive graph runs that failed.
     pub failures: i64,
 
-    failed_run: Option<GraphRun>,
-    pub last_success: Option<Attempt>,
+    /// Those that can be retried, oldest first.
+    failed_runs: VecDeque<Rc<GraphRun>>,
+    /// Whether the last of them is its latest graph run.
+    latest_failed: bool,
+    /// When its latest graph run that succeeded was scheduled.
+    last_success: Option<i64>,
 }
 
 /// Never changed in place, so a graph run keeps the version that it began with.
@@ -118,7 +129,9 @@ impl Task {
             checked_at: None,
             queued: None,
             failures: 0,
-            failed_run: None,
+            failed_runs: VecDeque::new(),
+            latest_failed: false,
+            versioned: Vec::new(),
             last_success: None,
         }
     }

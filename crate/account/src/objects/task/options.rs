@@ -5,11 +5,17 @@ use lagline_engine::{Code, Error, Result, Value, json};
 
 use super::Definition;
 use super::schedule::{Schedule, interval};
-use crate::catalog::{Rule, Shape};
+use crate::catalog::{EFFECTIVE_PARAMETERS, HARMLESS_PARAMETERS, Rule, Shape};
 use crate::duration::{DAY, HOUR, SECOND};
 
 const NOT_SERVERLESS: Code = Code::new(91_857, "42601");
+const SCHEDULE_AND_PREDECESSOR: Code = Code::without_state(91_400);
+const TIMED_OUT: Code = Code::new(630, "57014");
 const LONGEST_RUN: i64 = 7 * DAY;
+/// A triggered task is looked at this often, whatever its options say.
+pub(super) const HEALTH_CHECK_INTERVAL: i64 = 12 * HOUR;
+
+const INITIAL_SIZE: &str = "USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE";
 
 const OWN_RULES: &[Rule] = &[
     Rule::COMMENT,
@@ -25,53 +31,17 @@ const OWN_RULES: &[Rule] = &[
     Rule::new("TASK_AUTO_RETRY_ATTEMPTS", Shape::Integer(0, 30)),
     Rule::new("USER_TASK_MINIMUM_TRIGGER_INTERVAL_IN_SECONDS", Shape::Integer(10, LONGEST_RUN / SECOND)),
     Rule::new("TARGET_COMPLETION_INTERVAL", Shape::Parsed(check_target)),
-    Rule::new("USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE", Shape::Parsed(check_size)),
+    Rule::new(INITIAL_SIZE, Shape::Parsed(check_size)),
     Rule::new("SERVERLESS_TASK_MIN_STATEMENT_SIZE", Shape::Parsed(check_size)),
     Rule::new("SERVERLESS_TASK_MAX_STATEMENT_SIZE", Shape::Parsed(check_size)),
     Rule::unenforced("ERROR_INTEGRATION"),
     Rule::unenforced("SUCCESS_INTEGRATION"),
     Rule::unenforced("EXECUTE AS USER"),
     Rule::unenforced("COPY GRANTS").fixed(),
-    Rule::unenforced("LOG_LEVEL"),
-    Rule::unenforced("TRACE_LEVEL"),
-    Rule::unenforced("QUERY_TAG"),
-    Rule::unenforced("USE_CACHED_RESULT"),
-    Rule::unenforced("STATEMENT_QUEUED_TIMEOUT_IN_SECONDS"),
+    Rule::new("SEARCH_PATH", Shape::Parsed(|_| Err(Error::snowflake("A task cannot set SEARCH_PATH.")))),
 ];
 
-/// The session parameters that a task can set for its runs.
-const SESSION_PARAMETERS: [&str; 18] = [
-    "AUTOCOMMIT",
-    "DATE_INPUT_FORMAT",
-    "DATE_OUTPUT_FORMAT",
-    "ERROR_ON_NONDETERMINISTIC_MERGE",
-    "ERROR_ON_NONDETERMINISTIC_UPDATE",
-    "LOCK_TIMEOUT",
-    "TIME_INPUT_FORMAT",
-    "TIME_OUTPUT_FORMAT",
-    "TIMESTAMP_INPUT_FORMAT",
-    "TIMESTAMP_LTZ_OUTPUT_FORMAT",
-    "TIMESTAMP_NTZ_OUTPUT_FORMAT",
-    "TIMESTAMP_OUTPUT_FORMAT",
-    "TIMESTAMP_TZ_OUTPUT_FORMAT",
-    "TIMEZONE",
-    "TRANSACTION_ABORT_ON_ERROR",
-    "TWO_DIGIT_CENTURY_START",
-    "WEEK_OF_YEAR_POLICY",
-    "WEEK_START",
-];
-
-const SESSION_RULES: [Rule; SESSION_PARAMETERS.len()] = {
-    let mut rules = [Rule::COMMENT; SESSION_PARAMETERS.len()];
-    let mut index = 0;
-    while index < rules.len() {
-        rules[index] = Rule::new(SESSION_PARAMETERS[index], Shape::Text);
-        index += 1;
-    }
-    rules
-};
-
-pub const RULES: &[&[Rule]] = &[OWN_RULES, &SESSION_RULES];
+pub const RULES: &[&[Rule]] = &[OWN_RULES, EFFECTIVE_PARAMETERS, HARMLESS_PARAMETERS];
 
 pub const DEFAULT_TIMEOUT: i64 = HOUR;
 
@@ -115,7 +85,8 @@ impl Definition {
     }
 
     pub fn trigger_interval(&self) -> i64 {
-        self.properties.integer("USER_TASK_MINIMUM_TRIGGER_INTERVAL_IN_SECONDS").unwrap_or(30) * SECOND
+        let seconds = self.properties.integer("USER_TASK_MINIMUM_TRIGGER_INTERVAL_IN_SECONDS").unwrap_or(30);
+        (seconds * SECOND).min(HEALTH_CHECK_INTERVAL)
     }
 
     /// The time within which a serverless run should end.
@@ -125,7 +96,7 @@ impl Definition {
 
     /// Those that it sets for its runs, each with its value.
     pub fn session_parameters(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        SESSION_PARAMETERS.into_iter().filter_map(|name| Some((name, self.properties.text(name)?)))
+        EFFECTIVE_PARAMETERS.iter().filter_map(|rule| Some((rule.name, self.properties.text(rule.name)?)))
     }
 
     pub(crate) fn check_options(&self, name: &str, autocommits: bool) -> Result<()> {
@@ -134,7 +105,8 @@ impl Definition {
         let refusal = if !autocommits {
             "cannot turn AUTOCOMMIT off"
         } else if has("SCHEDULE") && !self.after.is_empty() {
-            "cannot have both a schedule and a predecessor"
+            let message = format!("Task {name} cannot have both a schedule and a predecessor.");
+            return Err(Error::coded(SCHEDULE_AND_PREDECESSOR, message));
         } else if self.finalizes.is_some() && (has("SCHEDULE") || !self.after.is_empty()) {
             "is a finalizer, so it cannot have a schedule or a predecessor"
         } else if !self.is_root() && (self.retries() > 0 || self.overlap() != Overlap::Never || has("CONFIG")) {
@@ -143,10 +115,12 @@ impl Definition {
             let message =
                 format!("Task {name} has a warehouse, and TARGET_COMPLETION_INTERVAL is for serverless tasks.");
             return Err(Error::coded(NOT_SERVERLESS, message));
-        } else if has("WAREHOUSE") && has("USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE") {
+        } else if has("WAREHOUSE") && has(INITIAL_SIZE) {
             "cannot have both a WAREHOUSE and USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE"
         } else if self.serverless_sizes().is_empty() {
             "has a smallest statement size above its largest"
+        } else if has(INITIAL_SIZE) && !self.serverless_sizes().contains(&self.size(INITIAL_SIZE, Size::MEDIUM)) {
+            "has an initial size that is not between its smallest and its largest statement size"
         } else {
             return Ok(());
         };
@@ -163,6 +137,13 @@ impl Definition {
     pub(crate) fn size(&self, option: &str, default: Size) -> Size {
         self.properties.text(option).and_then(|name| Size::parse(name).ok()).unwrap_or(default)
     }
+}
+
+pub fn timed_out(limit: i64) -> Error {
+    let seconds = limit / SECOND;
+    let message =
+        format!("Statement reached its statement or warehouse timeout of {seconds} second(s) and was canceled.");
+    Error::coded(TIMED_OUT, message)
 }
 
 pub fn parse_config(text: &str) -> Result<Value> {

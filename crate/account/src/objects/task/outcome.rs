@@ -1,14 +1,21 @@
 //! What a task remembers of its runs, for the next ones.
 
+use std::rc::Rc;
+
 use super::{GraphRun, Launch, Task, edit_task};
 use crate::api::TaskRunState;
 use crate::id::ObjectId;
 use crate::objects::Objects;
 
+const MAX_FAILED_RUNS: usize = 100;
+
 impl Task {
-    /// The latest graph run, if it can be retried.
-    pub fn failed_run(&self) -> Option<&GraphRun> {
-        self.failed_run.as_ref()
+    /// The graph run of this group, or else the latest, if it failed or was cancelled.
+    pub fn failed_run(&self, group: Option<&str>) -> Option<&Rc<GraphRun>> {
+        match group {
+            Some(group) => self.failed_runs.iter().find(|graph| graph.attempt.group_id() == group),
+            None => self.failed_runs.back().filter(|_| self.latest_failed),
+        }
     }
 
     pub fn has_queued_launch(&self) -> bool {
@@ -40,8 +47,13 @@ pub fn note_graph_outcome(objects: &mut Objects, graph: GraphRun) {
     edit_task(objects, graph.attempt.root, |task| {
         let failed = graph.error().is_some();
         if !failed && graph.root().state() == Some(TaskRunState::Succeeded) {
-            (task.failures, task.last_success) = (0, Some(graph.attempt.clone()));
+            (task.failures, task.last_success) = (0, Some(graph.attempt.scheduled).max(task.last_success));
         }
-        task.failed_run = failed.then_some(graph);
+        task.failed_runs.retain(|earlier| earlier.attempt.scheduled != graph.attempt.scheduled);
+        task.latest_failed = failed;
+        task.failed_runs.extend(failed.then(|| Rc::new(graph)));
+        if task.failed_runs.len() > MAX_FAILED_RUNS {
+            task.failed_runs.pop_front();
+        }
     });
 }

@@ -3,11 +3,12 @@
 //! A root whose WHEN is false, and can change only with some streams, watches those instead of waking for each tick.
 //! The ticks that it sleeps through are entered in its history beforehand, and removed if it wakes early.
 
-use lagline_engine::{Error, Result};
+use lagline_engine::{Code, Error, Result};
 
-use super::graph::check_graph;
+use super::graph::{check_graph, commit_version};
+use super::options::HEALTH_CHECK_INTERVAL;
+use super::{Definition, Suspension, Task, edit_task};
 use super::{Record, enter_in_history, graph_runs_of};
-use super::{Suspension, Task, edit_task};
 use crate::clock::{Clock, Event};
 use crate::duration::HOUR;
 use crate::id::ObjectId;
@@ -15,7 +16,7 @@ use crate::objects::Objects;
 
 /// A scheduled task really evaluates its WHEN at least this often, which keeps its streams fresh.
 const LONGEST_SLEEP: i64 = HOUR;
-const HEALTH_CHECK_INTERVAL: i64 = 12 * HOUR;
+const NOTHING_STARTS_IT: Code = Code::without_state(91_453);
 
 pub fn resume_task(objects: &mut Objects, clock: &mut Clock, id: ObjectId) -> Result<()> {
     let task = objects.task(id);
@@ -29,9 +30,9 @@ pub fn resume_task(objects: &mut Objects, clock: &mut Clock, id: ObjectId) -> Re
     edit_task(objects, id, |task| {
         (task.started_at, task.committed_at) = (Some(now), Some(now));
         (task.failures, task.checked_at, task.triggered_at) = (0, None, None);
-        task.version += 1;
     });
     if definition.is_root() {
+        commit_version(objects, id);
         plan_tick(objects, clock, id);
     }
     Ok(())
@@ -39,17 +40,22 @@ pub fn resume_task(objects: &mut Objects, clock: &mut Clock, id: ObjectId) -> Re
 
 pub fn check_resumable(objects: &Objects, root: ObjectId) -> Result<()> {
     let (definition, name) = (&objects.task(root).definition, objects.catalog[root].name());
-    let on_streams = definition.when.as_ref().is_some_and(|it| it.text().to_uppercase().contains("STREAM_HAS_DATA"));
-    if definition.schedule.is_none() && !on_streams {
+    check_launchable(definition, name)?;
+    check_graph(objects, root)
+}
+
+/// Whether a root of this definition would ever run by itself.
+pub fn check_launchable(definition: &Definition, name: &str) -> Result<()> {
+    if definition.schedule.is_none() && !definition.asks_about_streams() {
         let message =
             format!("Task {name} should have a SCHEDULE, AFTER, FINALIZE or a WHEN on a stream to be resumed.");
-        return Err(Error::snowflake(message).with_hint("EXECUTE TASK runs it once."));
+        return Err(Error::coded(NOTHING_STARTS_IT, message).with_hint("EXECUTE TASK runs it once."));
     }
     if definition.is_triggered() && definition.warehouse().is_none() && definition.completion_target().is_none() {
         let message = format!("The serverless triggered task {name} needs a TARGET_COMPLETION_INTERVAL.");
         return Err(Error::snowflake(message).with_hint("Set one, or give it a WAREHOUSE."));
     }
-    check_graph(objects, root)
+    Ok(())
 }
 
 /// A run in progress finishes.

@@ -5,6 +5,7 @@ use lagline_planner::{bind_row_expression, syntax_error};
 use lagline_syntax::parse_expression;
 
 use super::compile::rows_of_query;
+use super::trend::may_fall;
 use crate::catalog::Properties;
 use crate::id::ObjectId;
 use crate::objects::table::Table;
@@ -28,6 +29,10 @@ pub fn bind_frozen_region(
         .map_err(|error| error.moved_to(0..0))?;
     if predicate.volatility() == Volatility::Random || !reader.effects.references.is_empty() {
         return Err(Error::snowflake("A frozen region cannot use a user's function or a non-deterministic one."));
+    }
+    if parse_expression(text).is_ok_and(|it| may_fall(&it.tree)) {
+        return Err(Error::snowflake("A frozen region cannot shrink as time passes.")
+            .with_hint("Freeze the rows that lie before a reading of the clock, as in day < CURRENT_DATE() - 30."));
     }
     predicate.rewrite(&mut |part| part.span = Default::default());
     Ok(Some(predicate))

@@ -2,6 +2,7 @@
 
 mod compile;
 mod frozen;
+mod trend;
 
 use crate::api::NoticeKind;
 use crate::duration::spell_roughly;

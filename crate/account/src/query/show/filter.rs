@@ -31,7 +31,9 @@ impl<'a> Reader<'a> {
         let (level, usual) = match show.subject {
             ShowSubject::Kind(ObjectKind::Database | ObjectKind::Warehouse) => return Ok(ObjectId::ACCOUNT),
             ShowSubject::Kind(ObjectKind::Schema) => (ObjectKind::Database, ObjectKind::Database),
-            ShowSubject::Columns | ShowSubject::PrimaryKeys => (ObjectKind::Schema, ObjectKind::Table),
+            ShowSubject::Columns | ShowSubject::PrimaryKeys | ShowSubject::UniqueKeys => {
+                (ObjectKind::Schema, ObjectKind::Table)
+            }
             _ => (ObjectKind::Schema, ObjectKind::Schema),
         };
         match &show.scope {

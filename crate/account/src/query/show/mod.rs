@@ -15,7 +15,7 @@ use crate::session::Session;
 use crate::show::listings::{self, Rows};
 use crate::show::session::{self, show_transactions};
 use crate::show::{
-    Entry, ON_OFF, TRUE_FALSE, columns, dynamic_tables, entry_of, routines, stages, streams, tasks, warehouses,
+    Entry, ON_OFF, TRUE_FALSE, columns, dynamic_tables, entry_of, keys, routines, stages, streams, tasks, warehouses,
 };
 
 impl Reader<'_> {
@@ -25,7 +25,8 @@ impl Reader<'_> {
             ShowSubject::Parameters => session::parameters(self.session, show),
             ShowSubject::Variables => session::variables(self.session, show),
             ShowSubject::Columns => columns::show(self.in_scope(show, &|entry| entry.has_columns())?, show),
-            ShowSubject::PrimaryKeys => columns::primary_keys(self.shown(show, &|entry| entry.has_columns())?),
+            ShowSubject::UniqueKeys => keys::unique_keys(self.shown(show, &|entry| entry.has_columns())?),
+            ShowSubject::PrimaryKeys => keys::primary_keys(self.shown(show, &|entry| entry.has_columns())?),
             ShowSubject::Transactions => show_transactions(&self.world.locks),
             _ => listing(self, show),
         }
@@ -79,6 +80,7 @@ fn listing(reader: &mut Reader, show: &Show) -> Result<Output> {
     let rows = match show.subject {
         ShowSubject::Kind(Stream) if show.terse => streams::show_tersely(rows),
         ShowSubject::Kind(Task) if show.terse => tasks::show_tersely(rows),
+        ShowSubject::Objects if show.terse => rows.named().flag("kind", ["VIEW", "TABLE"], Entry::is_view).located(),
         _ if show.terse => listings::terse(rows),
         ShowSubject::Objects => listings::objects(rows),
         ShowSubject::IcebergTables => listings::iceberg_tables(rows),
@@ -101,6 +103,7 @@ fn listing(reader: &mut Reader, show: &Show) -> Result<Output> {
         | ShowSubject::Variables
         | ShowSubject::Columns
         | ShowSubject::PrimaryKeys
+        | ShowSubject::UniqueKeys
         | ShowSubject::Transactions => return Err(Error::unsupported("This SHOW")),
     };
     rows.finish()

@@ -1,7 +1,7 @@
 //! The rows of a stream or a CHANGES clause: a source's change between two sets of versions, with metadata columns.
 
 use lagline_engine::{Batch, Column, DataType, Delta, Error, Field, Result, Value};
-use lagline_planner::plan_definition;
+use lagline_planner::{View, plan_definition};
 use lagline_syntax::ObjectKind;
 
 use super::view::ViewPlan;
@@ -76,7 +76,11 @@ impl Reader<'_> {
     pub(crate) fn track(&self, id: ObjectId) -> Result<Tracked> {
         let object = &self.world.objects.catalog[id];
         match object.kind {
-            ObjectKind::View => self.track_view(id).map_err(|error| error.moved_to(0..0)),
+            ObjectKind::View => {
+                let (fields, view) =
+                    self.track_view(expand_view(&self.world.objects, id)).map_err(|error| error.moved_to(0..0))?;
+                Ok(Tracked { id, fields, view: Some(view) })
+            }
             ObjectKind::DynamicTable if self.world.objects.dynamic_table(id).mode == RefreshMode::Full => {
                 let message =
                     format!("Change tracking is not supported on {}, whose refresh mode is FULL.", object.name());
@@ -93,8 +97,12 @@ impl Reader<'_> {
         }
     }
 
-    fn track_view(&self, id: ObjectId) -> Result<Tracked> {
-        let view = expand_view(&self.world.objects, id);
+    /// The tables on which a view's CHANGE_TRACKING turns it on. Fails if a stream could not follow the view.
+    pub fn tables_to_track(&self, view: View) -> Result<Vec<ObjectId>> {
+        self.track_view(view).map(|(_, plan)| plan.tables)
+    }
+
+    fn track_view(&self, view: View) -> Result<(Vec<Field>, ViewPlan)> {
         let mut reader = Reader { tracks_changes: true, defining: true, ..Reader::new(self.world, self.session) };
         let planned = plan_definition(&view.query, &view.namespace, &mut reader)?;
         planned.traits.refused_under_stream.map_or(Ok(()), Err)?;
@@ -102,7 +110,11 @@ impl Reader<'_> {
             return Err(Error::snowflake(format!("The query of the view {} no longer gives its columns.", view.name)));
         }
         let table_of = |input: &Input| match *input {
-            Input::Snapshot { table, .. } | Input::Uncommitted(table) => Ok(table),
+            Input::Snapshot { table, .. } | Input::Uncommitted(table)
+                if self.world.objects.catalog[table].kind != ObjectKind::ExternalTable =>
+            {
+                Ok(table)
+            }
             _ => Err(Error::snowflake("Change tracking is supported only on views that read tables.")),
         };
         let tables = reader.inputs.iter().map(table_of).collect::<Result<Vec<_>>>()?;
@@ -115,7 +127,7 @@ impl Reader<'_> {
             ));
         }
         let fields = view.columns.iter().zip(&planned.plan.types).map(|(name, &it)| Field::new(name, it)).collect();
-        Ok(Tracked { id, fields, view: Some(ViewPlan { plan: planned.plan, tables }) })
+        Ok((fields, ViewPlan { plan: planned.plan, tables }))
     }
 
     /// Some columns of a change query's rows: the inserts, then the deletes.
@@ -125,13 +137,15 @@ impl Reader<'_> {
             None => self.table_changes(query, query.source.id)?,
         };
         let width = query.source.fields.len();
+        let origin =
+            self.world.objects.get_table(query.source.id).and_then(|it| it.cloned_from).unwrap_or(query.source.id);
         let own = |column: usize| {
             let parts = [&delta.inserted.columns[column], &delta.deleted.columns[column]];
             Column::concat(query.source.fields[column].data_type, &parts)
         };
         let column = |&column: &usize| match column.checked_sub(width) {
             None => own(column),
-            Some(past) => query.source.metadata()[past].column(query.source.id, &delta),
+            Some(past) => query.source.metadata()[past].column(origin, &delta),
         };
         Ok(Batch::new(columns.iter().map(column).collect::<Result<_>>()?, delta.rows()))
     }

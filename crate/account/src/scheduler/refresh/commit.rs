@@ -52,7 +52,9 @@ fn commit_change(world: &mut World, id: ObjectId, change: Change, work: &mut Wor
     };
     if let Some((deleted, inserted)) = write {
         let write = Write { table: id, deleted, inserted };
-        let write = if first { write } else { outside_frozen_region(world, write, basis.data_timestamp)? };
+        let is_backfilled = world.objects.catalog[id].properties.get("BACKFILL FROM").is_some();
+        let write =
+            if first && !is_backfilled { write } else { outside_frozen_region(world, write, basis.data_timestamp)? };
         let (deleted, inserted) = (write.deleted.len() as u64, write.inserted.rows as u64);
         if deleted + inserted > 0 {
             Reader::new(world, &Session::of_refresh(&basis.compiled)).check_rows(

@@ -74,8 +74,10 @@ impl RefreshScheduler {
             start_tracking_sources(&mut world.objects, id);
         }
         let independent = world.objects.dynamic_table(id).config.lag == TargetLag::Disabled;
-        let versions =
-            compiled.sources.iter().map(|it| version_to_read(&world.objects, it.id, data_timestamp, independent));
+        let versions = compiled
+            .sources
+            .iter()
+            .map(|it| version_to_read(&world.objects, it.id, data_timestamp, independent || it.behind_boundary));
         let versions: Option<Vec<_>> = versions.collect::<Result<_>>()?;
         Ok(versions.map(|versions| Basis { data_timestamp, compiled, versions }))
     }

@@ -12,7 +12,7 @@ use crate::execution::{Flow, Frame, Outcome, Run, Sessions, sleep};
 use crate::id::ObjectId;
 use crate::objects::Objects;
 use crate::objects::task::queue_launch;
-use crate::objects::task::{GraphRun, Launch, Origin, graph_runs_of, parse_config};
+use crate::objects::task::{GraphRun, Launch, Origin, graph_runs_of, parse_config, timed_out};
 use crate::output::{Listing, Output};
 use crate::world::World;
 
@@ -39,6 +39,9 @@ pub fn execute_root(
         if is_busy(&world.objects, root) {
             return Err(Error::snowflake(format!("Task {label} is running, so a run to AWAIT cannot start now.")));
         }
+        if let Some(timeout) = run.session.statement_timeout() {
+            world.clock.wake(run.id, world.clock.now() + timeout);
+        }
         launch(world, sessions, root, Launch { origin: Origin::ExecuteTask, config, waiter: Some(run.id) });
         return Ok(Flow::Wait(Frame::AwaitedTask));
     } else {
@@ -53,7 +56,7 @@ pub fn execute_root(
 /// The end of EXECUTE TASK ... AWAIT, which fails if the graph run did. If it is cut short, the graph run goes on.
 pub fn end_awaited_task(objects: &mut Objects, run: &Run, outcome: Outcome) -> Result<Flow> {
     let ended = objects.graph_runs.stop_awaiting(run.id);
-    let graph = outcome.and(ended.ok_or_else(|| Error::internal("An awaited graph run has not ended.")))?;
+    let graph = outcome.and(ended.ok_or_else(|| timed_out(run.session.statement_timeout().unwrap_or(0))))?;
     let (name, group) = (objects.catalog.full_name(graph.attempt.root), graph.attempt.group_id());
     if let Some(error) = graph.error() {
         let mut error = error.clone().moved_to(0..0);
@@ -72,11 +75,12 @@ pub fn end_awaited_task(objects: &mut Objects, run: &Run, outcome: Outcome) -> R
 fn retriable_run<'a>(objects: &'a Objects, now: i64, root: ObjectId, group: Option<&str>) -> Result<&'a GraphRun> {
     let refuse =
         |reason| Error::snowflake(format!("Task {} cannot be retried: {reason}.", objects.catalog[root].name()));
-    let failed = objects.task(root).failed_run().filter(|_| graph_runs_of(objects, root).next().is_none());
-    if group.is_some_and(|group| failed.is_none_or(|graph| graph.attempt.group_id() != group)) {
-        return Err(Error::unsupported("Retrying a graph run group other than the latest, failed one"));
-    }
-    let graph = failed.ok_or_else(|| refuse("its latest graph run did not fail, and was not cancelled"))?;
+    let is_in_the_way = |graph: &GraphRun| group.is_none_or(|group| graph.attempt.group_id() == group);
+    let failed = objects.task(root).failed_run(group).filter(|_| !graph_runs_of(objects, root).any(is_in_the_way));
+    let graph = failed.ok_or_else(|| match group {
+        Some(_) => refuse("none of its graph runs that failed, or were cancelled, has that id"),
+        None => refuse("its latest graph run did not fail, and was not cancelled"),
+    })?;
     let members = members_of(objects, root);
     let unchanged = members.keys().eq(graph.members.keys())
         && members.iter().all(|(id, member)| Rc::ptr_eq(&member.definition, &graph.members[id].definition));
@@ -84,7 +88,7 @@ fn retriable_run<'a>(objects: &'a Objects, now: i64, root: ObjectId, group: Opti
         return Err(refuse("its graph has changed since it last ran"));
     }
     if now - graph.attempt.scheduled > RETRY_WINDOW {
-        return Err(refuse("its latest run is more than 14 days old"));
+        return Err(refuse("the run is more than 14 days old"));
     }
     Ok(graph)
 }

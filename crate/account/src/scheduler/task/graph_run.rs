@@ -47,16 +47,12 @@ pub(super) fn launch(
     Launch { origin, config, waiter }: Launch,
 ) {
     let attempt = first_attempt(&world.objects, world.clock.now(), root, origin, config);
+    let members = members_of(&world.objects, root);
+    let branches = members.values().any(|member| member.definition.branches());
     begin_graph_run(
         world,
         sessions,
-        GraphRun {
-            attempt,
-            began: world.clock.now(),
-            members: members_of(&world.objects, root),
-            waiter,
-            cancelled: false,
-        },
+        GraphRun { attempt, began: world.clock.now(), members, waiter, cancelled: false, branches },
     );
 }
 

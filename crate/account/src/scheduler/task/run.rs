@@ -1,30 +1,26 @@
 //! One run of one task: its WHEN, its session, its body, and its time limit.
 
-use std::rc::Rc;
-
 use lagline_engine::functions::{CastKind, cast};
-use lagline_engine::{Batch, Code, DataType, Error, Result, Value, Volatility};
+use lagline_engine::{Batch, DataType, Error, Result, Value};
 use lagline_planner::bind_row_expression;
 
 use super::graph_run::{advance_graph_run, edit_member, end_member};
 use crate::api::TaskRunState;
 use crate::catalog::Catalog;
 use crate::clock::Event;
-use crate::duration::SECOND;
+
 use crate::execution::ddl::drop_temporaries;
 use crate::execution::{Flow, Frame, Outcome, Run, Sessions, cancelled, note_empty_streams, roll_back, sleep};
 use crate::id::{ObjectId, SessionId};
 use crate::lineage::RunInputs;
 use crate::objects::stream::move_offsets;
 use crate::objects::task::note_heaviest_work;
-use crate::objects::task::{DEFAULT_TIMEOUT, Definition, GraphRun, GraphRunId, Record, new_record};
+use crate::objects::task::{DEFAULT_TIMEOUT, Definition, GraphRun, GraphRunId, Record, new_record, timed_out};
 use crate::objects::warehouse::warehouse_config;
 use crate::output::Output;
 use crate::query::Reader;
 use crate::session::{Compute, Session, TaskSession};
 use crate::world::World;
-
-const TIMED_OUT: Code = Code::new(630, "57014");
 
 /// The answer of a WHEN.
 pub struct WhenResult {
@@ -38,19 +34,11 @@ pub(super) fn start_member(world: &mut World, sessions: &mut Sessions, graph_id:
     let graph = &world.objects.graph_runs[graph_id];
     let record =
         new_record(&world.objects, world.clock.now(), graph.members[&id].definition.clone(), graph.attempt.clone());
-    let returned = |it: &ObjectId| {
-        Some((
-            world.objects.catalog.get(*it)?.name().into(),
-            graph.members.get(it)?.record.as_ref()?.return_value.clone(),
-        ))
-    };
-    let session = task_session(
-        &world.objects.catalog,
-        id,
-        &record,
-        record.definition.after.iter().filter_map(returned).collect(),
-    );
-    match session.and_then(|session| Ok((evaluate_when(world, &record.definition, &session)?.holds, session))) {
+    // Only a WHEN that asks how tasks ended lets one run after a predecessor that did not succeed.
+    let may_run =
+        record.definition.branches() || graph.outcomes_before(id).iter().all(|&it| it == TaskRunState::Succeeded);
+    let session = task_session(&world.objects.catalog, id, &record, Some(graph_id));
+    match session.and_then(|it| Ok((may_run && evaluate_when(world, &record.definition, &it)?.holds, it))) {
         Ok((true, session)) => start_session(world, sessions, graph_id, id, record, session),
         Ok((false, _)) => {
             end_member(&mut world.objects, &mut world.journal, &mut world.clock, graph_id, id, record.skipped())
@@ -67,7 +55,7 @@ pub(super) fn task_session(
     catalog: &Catalog,
     id: ObjectId,
     record: &Record,
-    predecessors: Vec<(String, Option<Rc<str>>)>,
+    graph_run: Option<GraphRunId>,
 ) -> Result<Session> {
     let mut session = Session::of_task(catalog.namespace_of(id), &record.definition)?;
     session.task = Some(Box::new(TaskSession {
@@ -76,7 +64,7 @@ pub(super) fn task_session(
         inputs: RunInputs::default(),
         definition: record.definition.clone(),
         attempt: record.attempt.clone(),
-        predecessors,
+        graph_run,
         return_value: None,
         compute: Compute::default(),
         fault: None,
@@ -91,10 +79,10 @@ pub(super) fn evaluate_when(world: &mut World, definition: &Definition, session:
     let condition = cast(condition, DataType::Boolean, CastKind::Explicit)?;
     let holds = reader.evaluate_over(&condition, &Batch::new(Vec::new(), 1))?.value(0) == Value::Boolean(true);
     let effects = reader.effects;
-    let is_steady = condition.volatility() == Volatility::Immutable && !effects.reads_task_run;
+
     note_empty_streams(world, &effects.found_empty);
     move_offsets(&mut world.objects, &mut world.clock, effects.found_empty);
-    Ok(WhenResult { holds, depends_on: if is_steady { effects.polled } else { Vec::new() } })
+    Ok(WhenResult { holds, depends_on: effects.polled })
 }
 
 fn start_session(
@@ -172,10 +160,7 @@ fn end_task_run(world: &mut World, sessions: &mut Sessions, run: &mut Run, graph
 pub fn reason_to_stop(world: &World, run: SessionId) -> Option<Error> {
     let reason = |graph: &GraphRun| {
         let (&id, _) = graph.members.iter().find(|(_, member)| member.run == Some(run))?;
-        let seconds = time_limit(world, graph, id).1 / SECOND;
-        let message =
-            format!("Statement reached its statement or warehouse timeout of {seconds} second(s) and was canceled.");
-        Some(if graph.cancelled { cancelled() } else { Error::coded(TIMED_OUT, message) })
+        Some(if graph.cancelled { cancelled() } else { timed_out(time_limit(world, graph, id).1) })
     };
     world.objects.graph_runs.iter().find_map(reason)
 }

@@ -54,7 +54,7 @@ fn skip_if_unmet(world: &mut World, root: ObjectId, origin: Origin) -> Option<(R
         first_attempt(&world.objects, world.clock.now(), root, origin, None),
     );
     record.definition.when.as_ref()?;
-    let session = task_session(&world.objects.catalog, root, &record, Vec::new()).ok()?;
+    let session = task_session(&world.objects.catalog, root, &record, None).ok()?;
     let verdict = evaluate_when(world, &record.definition, &session).ok().filter(|verdict| !verdict.holds)?;
     Some((record.skipped(), verdict.depends_on))
 }

@@ -1,0 +1,117 @@
+//! What Snowflake refuses of a definition as a whole, where each of its parts would do.
+
+use lagline_engine::{Code, DataType, Error, Field, Result};
+use lagline_planner::{bind_row_expression, place, syntax_error};
+use lagline_syntax::{
+    Alter, AlterAction, Create, CreateMode, Definition, Modifiers, ObjectKind, ValueKind, ast, parse_expression,
+};
+
+use super::alter_table::changes_columns;
+use crate::catalog::{Catalog, Object, Properties};
+use crate::id::ObjectId;
+use crate::query::Reader;
+use crate::session::Session;
+use crate::world::World;
+
+const NO_GOVERNANCE_IN_OR_ALTER: Code = Code::without_state(1506);
+const NEEDS_ALTER_ICEBERG: Code = Code::without_state(91_367);
+pub(super) const ICEBERG_STORAGE: [&str; 3] = ["EXTERNAL_VOLUME", "CATALOG", "BASE_LOCATION"];
+
+/// The clauses that CREATE OR ALTER lacks, whether or not the object exists.
+pub(super) fn check_or_alter(create: &Create) -> Result<()> {
+    use ObjectKind::*;
+    if create.mode != CreateMode::OrAlter || !matches!(create.kind, Table | DynamicTable | View | Task) {
+        return Ok(());
+    }
+    let columns = match &create.definition {
+        Definition::Clone { source, .. } => {
+            return Err(Error::snowflake("CREATE OR ALTER cannot clone.").at(place(source.span)));
+        }
+        Definition::Columns { columns, .. } | Definition::Query { columns, .. } => &columns[..],
+        _ => &[],
+    };
+    for option in create.options.iter().chain(columns.iter().flat_map(|column| &column.governance)) {
+        let message = format!("CREATE OR ALTER does not support {}.", option.name.text);
+        let error = match option.value.kind {
+            ValueKind::Governance => Error::coded(NO_GOVERNANCE_IN_OR_ALTER, message).with_hint("Set it with ALTER."),
+            _ if create.kind == DynamicTable && option.name.text.starts_with("COPY") => Error::snowflake(message),
+            _ => continue,
+        };
+        return Err(error.at(place(option.span())));
+    }
+    Ok(())
+}
+
+/// Options that an object of these modifiers cannot have.
+pub(super) fn check_options(kind: ObjectKind, modifiers: Modifiers, properties: &Properties) -> Result<()> {
+    let days = properties.integer("DATA_RETENTION_TIME_IN_DAYS").unwrap_or(0);
+    if days > 1 && (modifiers.transient || modifiers.temporary) {
+        return Err(Error::snowflake(format!("invalid value [{days}] for parameter 'DATA_RETENTION_TIME_IN_DAYS'"))
+            .with_hint("What is transient or temporary keeps at most one day."));
+    }
+    let is_foreign = |catalog: &str| !catalog.trim_matches('\'').eq_ignore_ascii_case("SNOWFLAKE");
+    let refusal = match kind {
+        _ if !modifiers.iceberg => return Ok(()),
+        _ if properties.boolean("ROW_TIMESTAMP") == Some(true) => "An Iceberg table cannot have row timestamps.",
+        _ if properties.get("BACKFILL FROM").is_some() => "A dynamic Iceberg table cannot be backfilled.",
+        ObjectKind::DynamicTable if properties.text("CATALOG").is_some_and(is_foreign) => {
+            "The CATALOG of a dynamic Iceberg table must be 'SNOWFLAKE'."
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::snowflake(refusal))
+}
+
+/// What CREATE OR ALTER cannot change of an object that exists.
+pub(super) fn check_redefinition(old: &Object, new: &Object) -> Result<()> {
+    if (old.modifiers.transient, old.modifiers.iceberg) != (new.modifiers.transient, new.modifiers.iceberg) {
+        return Err(Error::snowflake("CREATE OR ALTER cannot change whether an object is TRANSIENT or ICEBERG."));
+    }
+    let is_changed = |name: &&str| new.properties.get(name).is_some_and(|it| old.properties.get(name) != Some(it));
+    let mut fixed = ICEBERG_STORAGE.into_iter().chain(["BACKFILL FROM", "START AT"]);
+    match fixed.find(is_changed).filter(|_| old.kind == ObjectKind::DynamicTable) {
+        Some(name) => Err(Error::snowflake(format!("CREATE OR ALTER cannot change {name}. Use CREATE OR REPLACE."))),
+        None => Ok(()),
+    }
+}
+
+pub(super) fn check_iceberg_keyword(alter: &Alter, object: &Object) -> Result<()> {
+    let name = object.name();
+    match (&alter.action, alter.iceberg, object.modifiers.iceberg) {
+        (_, true, false) => Err(Error::snowflake(format!("The table {name} is not an Iceberg table."))),
+        (AlterAction::Table(action), false, true) if changes_columns(action) => Err(Error::coded(
+            NEEDS_ALTER_ICEBERG,
+            format!("The table {name} is an Iceberg table. Iceberg tables should use ALTER ICEBERG TABLE commands."),
+        )),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn check_swap(catalog: &Catalog, one: ObjectId, other: ObjectId) -> Result<()> {
+    if catalog[one].modifiers.temporary == catalog[other].modifiers.temporary {
+        return Ok(());
+    }
+    Err(Error::snowflake("A temporary table can be swapped only with another temporary table.")
+        .with_hint("Rename the two tables instead, through a third name."))
+}
+
+/// Clustering changes no row here, but its key must be of these columns, and of types that can be ordered.
+pub(super) fn check_clustering(world: &World, fields: &[Field], properties: &Properties) -> Result<()> {
+    let Some(text) = properties.text("CLUSTER BY").and_then(|text| text.get(text.find('(')?..)) else { return Ok(()) };
+    let key = parse_expression(text).map_err(|error| syntax_error(error).moved_to(0..0))?;
+    let parts = if let ast::Expr::Tuple(parts) = &*key.tree { &parts[..] } else { std::slice::from_ref(&*key.tree) };
+    let session = Session::default();
+    for part in parts {
+        match bind_row_expression(part, &key.source, fields, &session.namespace, &mut Reader::new(world, &session)) {
+            Err(error) if error.code == Some(Code::INVALID_IDENTIFIER) => {
+                return Err(error.moved_to(0..0).with_hint(format!("The clustering key {text} needs that column.")));
+            }
+            Ok(bound) if matches!(bound.data_type, DataType::Variant | DataType::Object | DataType::Array) => {
+                let message = format!("Unsupported type '{}' for clustering keys", bound.data_type);
+                return Err(Error::snowflake(message).with_hint("Cast it, as in payload:day::date."));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
