@@ -10,10 +10,26 @@ import { fileURLToPath } from "node:url";
 import { mutantsOf } from "./mutants.mjs";
 import { PASTED } from "./scripts.mjs";
 
-const CLI = process.env.CLI ?? fileURLToPath(new URL("../../pkg/dist/cli.js", import.meta.url));
+const CLI = fileURLToPath(new URL("../../pkg/dist/cli.js", import.meta.url));
 const GOAL = 0.9;
 
-/** Whether the report has rows that only one version has. A comparison that showed nothing has none. */
+const PADDING = "The WHERE clause drops the rows that an outer join pads.";
+/** The mutants that no source rows could tell from their original: by script, line and perhaps kind, with the reason. */
+const EQUIVALENT = {
+  "01:19 join": PADDING,
+  "01:28 join": PADDING,
+  "03:55": "The MERGE runs once, on a table that has just been built from the same view.",
+  "07:9 join": PADDING,
+  "09:5": "A bare SELECT changes no table.",
+  "09:14 join": PADDING,
+  "09:15 join": "Every customer in the sample data has a nation.",
+  "10:31 join": PADDING,
+  "14:19 join": PADDING,
+  "15:11 boundary": "The MERGE takes its newest row again, and updates it to what it is.",
+  "15:23 join": PADDING,
+};
+
+/** A comparison that showed nothing does not pass either, but it catches nothing. */
 function rowsDiffer({ name, text, variables }, mutant) {
   const folder = mkdtempSync(join(tmpdir(), "lagline-"));
   const files = ["original", "mutant"].map((version) => join(folder, version + extname(name)));
@@ -24,15 +40,16 @@ function rowsDiffer({ name, text, variables }, mutant) {
   const { stdout, stderr } = spawnSync(process.execPath, args, { encoding: "utf8" });
   rmSync(folder, { recursive: true });
   if (!stdout) throw new Error(`A version of ${name} does not run:\n${stderr}`);
-  return JSON.parse(stdout).tables.some(({ unmatched }) => unmatched.some((rows) => rows > 0));
+  return JSON.parse(stdout).verdict.reasons.some(({ kind }) => kind === "different-rows");
 }
 
 const total = { mutants: 0, equivalent: 0, caught: 0 };
 for (const pipeline of PASTED.filter(({ name }) => name.includes(process.argv[2] ?? ""))) {
-  const { name, text, equivalent } = pipeline;
+  const { name, text } = pipeline;
   if (rowsDiffer(pipeline, text)) throw new Error(`${name} differs from itself.`);
   for (const { kind, line, change, text: mutant } of mutantsOf(text)) {
-    const [isCaught, reason] = [rowsDiffer(pipeline, mutant), equivalent[`${line} ${kind}`]];
+    const place = `${name.slice(0, 2)}:${line}`;
+    const [isCaught, reason] = [rowsDiffer(pipeline, mutant), EQUIVALENT[`${place} ${kind}`] ?? EQUIVALENT[place]];
     if (isCaught && reason) throw new Error(`${name}:${line}: ${change} is listed as equivalent, but its rows differ.`);
     if (!isCaught) console.log(`${reason ? "equivalent" : "SURVIVED  "} ${name}:${line} ${kind}: ${change}`);
     total.mutants++;

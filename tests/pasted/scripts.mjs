@@ -16,12 +16,13 @@ const SCRIPTS = {
   "11-cdc-upsert.sql": { filled: ["crm.contacts", "crm.hot_leads"] },
   "12-weekly-report.sql": { filled: ["last_week", "store_trend", "late_deliveries"] },
   "13-subscriptions.sql": { filled: ["subscriptions", "renewals_due", "top_accounts"] },
+  "14-inventory.sql": { filled: ["stock", "reorder"] },
+  "15-watermark-load.sql": { filled: ["claims_current", "exposure"] },
 };
 
-export const PASTED = Object.entries(SCRIPTS).map(([name, { filled, variables = {}, equivalent = {} }]) => ({
+export const PASTED = Object.entries(SCRIPTS).map(([name, { filled, variables = {} }]) => ({
   name,
   text: readFileSync(new URL(name, import.meta.url), "utf8"),
   filled,
   variables,
-  equivalent,
 }));
