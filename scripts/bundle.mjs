@@ -21,7 +21,12 @@ export async function bundlePackage() {
     ...shared,
     platform: "neutral",
     external: /^node:/,
-    input: { index: "pkg/src/index.ts", worker: "pkg/src/worker/index.ts", cli: "pkg/src/cli/main.ts" },
+    input: {
+      index: "pkg/src/index.ts",
+      worker: "pkg/src/worker/index.ts",
+      server: "pkg/src/server/index.ts",
+      cli: "pkg/src/cli/main.ts",
+    },
     output: { dir, chunkFileNames: "shared-[name].js" },
   });
   // A classic script with no imports: bundlers copy it untouched, and a worker can load it from another origin.

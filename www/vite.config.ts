@@ -15,7 +15,12 @@ export default defineConfig({
     modulePreload: false,
     license: { fileName: "LICENSES.md" },
     rolldownOptions: {
-      input: { index: here("index.html"), frame: here("frame.html"), lagline: here("src/embed/loader.ts") },
+      input: {
+        index: here("index.html"),
+        frame: here("frame.html"),
+        served: here("served.html"),
+        lagline: here("src/embed/loader.ts"),
+      },
       output: { entryFileNames: ({ name }) => (name === "lagline" ? "embed/lagline.js" : "assets/[name]-[hash].js") },
     },
   },

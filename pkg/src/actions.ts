@@ -20,7 +20,7 @@ import type { Session } from "./session/session.js";
 import { encodeRows } from "./values/input.js";
 import type { FeedSettings } from "./wire.js";
 
-const MAX_FILE_BYTES = 256 * 2 ** 20;
+export const MAX_FILE_BYTES = 256 * 2 ** 20;
 const FEED_NUMBERS = ["initialRows", "updates", "deletes", "burst"] as const;
 const FEED_DURATIONS = ["delay", "batch", "burstEvery", "burstLength"] as const;
 const FEED_OPTIONS = ["rate", ...FEED_NUMBERS, ...FEED_DURATIONS, "quietHours", "set"] as const;

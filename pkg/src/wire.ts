@@ -10,7 +10,7 @@ session?: number,
 /**
  * Only for a single statement.
  */
-binds?: Array<Bind>, } } | { "openSession": { session: number, } } | { "closeSession": { session: number, } } | { "submit": { session: number, sql: string, continueOnError: boolean, binds?: Array<Bind>, } } | { "wait": { sessions: Array<number>, horizon?: number, } } | { "cancelStatement": { session: number, } } | { "advance": { millis: number, } } | { "assume": { [key in string]: number } } | { "inject": { name: string, fault: Fault | null, } } | { "feed": { table: string, settings: FeedSettings | null, } } | { "pauseFeeds": boolean } | { "stubRoutines": boolean } | { "put": { location: string, content: Uint8Array, } } | { "openChannel": { table: string, channel: string, } };
+binds?: Array<Bind>, } } | { "openSession": { session: number, } } | { "logIn": { session: number, login: Login, } } | { "request": ClientRequest } | { "upload": { session: number, location: string, content: Uint8Array, } } | { "closeSession": { session: number, } } | { "submit": { session: number, sql: string, continueOnError: boolean, binds?: Array<Bind>, } } | { "wait": { sessions: Array<number>, horizon?: number, } } | { "cancelStatement": { session: number, } } | { "advance": { millis: number, } } | { "assume": { [key in string]: number } } | { "inject": { name: string, fault: Fault | null, } } | { "feed": { table: string, settings: FeedSettings | null, } } | { "pauseFeeds": boolean } | { "stubRoutines": boolean } | { "put": { location: string, content: Uint8Array, } } | { "openChannel": { table: string, channel: string, } };
 
 export type Activity = { from: number, to: number,
 /**
@@ -27,6 +27,22 @@ omitted: number,
 noDataRefreshes: number, };
 
 export type ActivityEvent = { "type": "refresh" } & Refresh | { "type": "taskRun" } & TaskRun | { "type": "write", time: number, name: string, inserted: number, deleted: number, } | { "type": "suspension", time: number, name: string, reason: string, } | { "type": "warehouse", time: number, name: string, running: boolean, } | { "type": "notification", time: number, recipients: string, subject: string, body: string, };
+
+export type AnswerColumn = { name: string,
+/**
+ * Without its figures, such as `NUMBER`.
+ */
+type: string, precision: number | null,
+/**
+ * The digits after the point, or after the second.
+ */
+scale: number | null, length: number | null, byteLength: number | null, nullable: boolean, };
+
+export type AnswerSummary = { queryId: string, class: StatementClass, sql: string, columns: Array<AnswerColumn>, counts: RowCounts | null,
+/**
+ * How many values it takes.
+ */
+binds: number, notices: Array<Notice>, error: ErrorInfo | null, };
 
 /**
  * One named figure of the model.
@@ -75,6 +91,20 @@ pendingRows: number,
  * Why it must be opened again before it takes more rows.
  */
 error: ErrorInfo | null, };
+
+export type ClientRequest = { session: number,
+/**
+ * The host counts each session's requests. The query id follows from this, so it is known before the start.
+ */
+number: number, sql: string,
+/**
+ * One row of values, or several for an INSERT.
+ */
+binds: Array<Array<Bind>>,
+/**
+ * For this request alone. MULTI_STATEMENT_COUNT and QUERY_TAG are read.
+ */
+parameters: { [key in string]: string }, };
 
 export type ColumnInfo = { name: string,
 /**
@@ -339,6 +369,15 @@ stubs: string, };
 
 export type LoadStep = { "run": { script: number, start: number, end: number, note: string | null, } } | { "prepare": string };
 
+/**
+ * What a driver logs in with. Names are spelled as in SQL. One that is left out is the account's first.
+ */
+export type Login = {
+/**
+ * Whether a database, schema, warehouse or role must exist before a statement names it.
+ */
+isStrict: boolean, user?: string, role?: string, database?: string, schema?: string, warehouse?: string, parameters: { [key in string]: string }, };
+
 export type MissingKind = "table" | "stream" | "stage" | "sequence" | "fileFormat" | "rows";
 
 export type MissingObject = { kind: MissingKind, name: string,
@@ -486,6 +525,12 @@ export type Report = { from: number, to: number,
  */
 credits: number, tables: Array<TableReport>, tasks: Array<TaskReport>, warehouses: Array<WarehouseReport>, feeds: Array<FeedReport>, };
 
+export type RowCounts = { inserted: number, updated: number, deleted: number,
+/**
+ * Rows that were matched more than once.
+ */
+duplicates: number, };
+
 /**
  * Some rows, as a worksheet shows them.
  */
@@ -493,17 +538,28 @@ export type RowPage = { columns: Array<ColumnInfo>, rows: Array<Array<string | n
 
 export type ScriptTable = { name: string, exists: boolean, columns: Array<ColumnInfo>, };
 
+export type SessionParameter = { name: string, value: string,
+/**
+ * `BOOLEAN`, `NUMBER` or `STRING`.
+ */
+type: string, };
+
 export type SessionState = "idle" | "running" | "blocked";
 
 export type SessionStatus = { session: number, state: SessionState,
 /**
  * The table or stream whose lock it waits for.
  */
-waitingFor: string | null, inTransaction: boolean, database: string | null, schema: string | null, warehouse: string | null, };
+waitingFor: string | null, inTransaction: boolean, database: string | null, schema: string | null, warehouse: string | null, role: string, };
 
 export type Severity = "error" | "warning";
 
 export type SourceChange = { name: string, time: number, };
+
+/**
+ * The kinds of statement that drivers tell apart.
+ */
+export type StatementClass = "unknown" | "select" | "insert" | "update" | "delete" | "merge" | "multiInsert" | "copy" | "set" | "alterSession" | "use" | "show" | "describe" | "list" | "transaction" | "ddl" | "get" | "put" | "remove" | "call" | "several";
 
 export type StatementSummary = { sql: string, span: TextSpan, columns: Array<ColumnInfo>, notices: Array<Notice>, error: ErrorInfo | null, };
 

@@ -45,6 +45,11 @@ impl QueryId {
     pub fn of_statement(serial: u64) -> QueryId {
         QueryId { owner: 0, serial }
     }
+    /// Known before the request starts. No refresh has it, since no object's number is this high.
+    pub fn of_request(session: u32, number: u32) -> QueryId {
+        QueryId { owner: session | 1 << 31, serial: number.into() }
+    }
+
     /// Derived rather than counted, so that a refresh has the same id whether or not idle ticks were skipped.
     pub fn of_refresh(table: ObjectId, data_timestamp: i64) -> QueryId {
         QueryId { owner: table.number(), serial: data_timestamp as u64 }
@@ -71,6 +76,10 @@ impl SessionId {
     /// `serial` counts from 1.
     pub fn of_task(serial: u64) -> SessionId {
         SessionId(u64::from(u32::MAX) + serial)
+    }
+
+    pub fn number(self) -> u64 {
+        self.0
     }
 
     pub fn client_number(self) -> Option<u32> {

@@ -3,23 +3,31 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::rc::Rc;
 
+use lagline_engine::Code;
 use lagline_planner::Namespace;
 use lagline_syntax::Statement;
 
-use crate::api::{Activity, ActivityEvent};
+use crate::api::{Activity, ActivityEvent, RowCounts};
 use crate::duration::DAY;
-use crate::id::{ObjectId, QueryId};
+use crate::id::{ObjectId, QueryId, SessionId};
+use crate::output::Output;
 
 pub const MAX_EVENTS: usize = 1000;
 const MAX_MERGES: usize = 100;
 const MAX_STATEMENTS: usize = 10_000;
 const MAX_DRAWING_STATEMENTS: usize = 10_000;
+const MAX_RESULTS: usize = 1000;
+/// Older results are let go once all together hold more cells than this.
+const MAX_RESULT_CELLS: usize = 10_000_000;
 pub const HISTORY_KEPT: i64 = 7 * DAY;
 
 #[derive(Clone, Default)]
 pub struct Journal {
     no_data_refreshes: u64,
-    statements: VecDeque<LoggedStatement>,
+    statements: VecDeque<Rc<LoggedStatement>>,
+    /// Those of the clients' requests, which any session may scan.
+    results: VecDeque<(QueryId, Rc<Output>)>,
+    result_cells: usize,
     random_draws: Draws,
     merges: VecDeque<(Rc<Statement>, Namespace)>,
     queries: u64,
@@ -44,6 +52,19 @@ pub struct LoggedStatement {
     pub end: i64,
     pub by_user: bool,
     pub accessed: Accessed,
+    /// The start of it, if it is long.
+    pub text: Rc<str>,
+    pub query_type: Rc<str>,
+    pub session: SessionId,
+    pub user: Rc<str>,
+    pub role: Rc<str>,
+    pub namespace: Namespace,
+    pub warehouse: Option<String>,
+    pub tag: Option<Rc<str>>,
+    /// Of its result.
+    pub rows: usize,
+    pub counts: RowCounts,
+    pub error: Option<(Option<Code>, Rc<str>)>,
 }
 
 /// What a DDL statement did to its object.
@@ -109,7 +130,25 @@ impl Journal {
 
     /// The latest statements that succeeded, in the order in which they ended.
     pub fn statements(&self) -> impl DoubleEndedIterator<Item = &LoggedStatement> {
-        self.statements.iter()
+        self.queries().filter(|statement| statement.error.is_none())
+    }
+
+    /// Like [`Journal::statements`], with those that failed.
+    pub fn queries(&self) -> impl DoubleEndedIterator<Item = &LoggedStatement> {
+        self.statements.iter().map(Rc::as_ref)
+    }
+
+    pub(crate) fn result(&self, query_id: &str) -> Option<&Output> {
+        self.results.iter().rev().find(|(id, _)| id.to_string() == query_id).map(|(_, output)| &**output)
+    }
+
+    pub(crate) fn keep_result(&mut self, id: QueryId, output: Output) {
+        let cells = |output: &Output| output.batch.rows * output.fields.len();
+        self.result_cells += cells(&output);
+        self.results.push_back((id, output.into()));
+        while self.results.len() > MAX_RESULTS || self.results.len() > 1 && self.result_cells > MAX_RESULT_CELLS {
+            self.result_cells -= self.results.pop_front().map_or(0, |(_, output)| cells(&output));
+        }
     }
 
     /// The host's latest MERGE statements, for a check to judge.
@@ -134,7 +173,7 @@ impl Journal {
         if self.statements.len() == MAX_STATEMENTS {
             self.statements.pop_front();
         }
-        self.statements.push_back(statement);
+        self.statements.push_back(statement.into());
     }
 
     pub fn keep_merge(&mut self, statement: Rc<Statement>, namespace: &Namespace) {

@@ -66,6 +66,12 @@ pub fn parse_stage_path(text: &str) -> Result<StagePath> {
     Grammar::whole(text, Grammar::stage_path)
 }
 
+/// How many `?` stand in a text, outside its strings and comments.
+pub fn count_binds(text: &str) -> usize {
+    let tokens = Tokens::new(text.into(), &[Span::new(0, text.len())]);
+    (0..tokens.count()).filter(|&index| tokens.is(index, "?")).count()
+}
+
 /// Whether two texts differ only in their white space and comments.
 pub fn same_tokens(one: &str, other: &str) -> bool {
     let [one, other] = [one, other].map(|text| Tokens::new(text.into(), &[Span::new(0, text.len())]));

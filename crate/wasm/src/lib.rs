@@ -5,6 +5,7 @@
 
 #[cfg(all(target_family = "wasm", not(target_feature = "atomics")))]
 mod allocator;
+mod answers;
 mod convert;
 #[cfg(all(target_family = "wasm", not(target_feature = "atomics")))]
 mod growth;
@@ -21,6 +22,7 @@ use lagline_account::{Account, MAX_EVENTS, parse_duration, statement_spans};
 use lagline_insight as insight;
 use wasm_bindgen::prelude::*;
 
+use answers::AnswerData;
 use convert::{Thrown, from_js, to_js};
 use insert::Insert;
 use results::{RequestData, ResultData};
@@ -134,6 +136,35 @@ impl Engine {
     pub fn discard(&mut self) {
         self.results.clear();
         self.account.take_activity();
+    }
+}
+
+/// For a server's clients.
+#[wasm_bindgen]
+impl Engine {
+    #[wasm_bindgen(js_name = requestId)]
+    pub fn request_id(&self, session: u32, number: u32) -> String {
+        lagline_account::id::QueryId::of_request(session, number).to_string()
+    }
+
+    #[wasm_bindgen(js_name = takeAnswers)]
+    pub fn take_answers(&mut self, session: u32) -> Result<JsValue, Thrown> {
+        to_js(&Vec::from_iter(self.account.take_answers(session)?.into_iter().map(AnswerData::from)))
+    }
+
+    #[wasm_bindgen(js_name = describeRequest)]
+    pub fn describe_request(&self, session: u32, sql: &str, binds: JsValue) -> Result<JsValue, Thrown> {
+        to_js(&AnswerData::from(self.account.describe_request(session, sql, &from_js::<Vec<_>>(binds)?)?))
+    }
+
+    #[wasm_bindgen(js_name = sessionParameters)]
+    pub fn session_parameters(&self, session: u32) -> Result<JsValue, Thrown> {
+        to_js(&self.account.session_parameters(session)?)
+    }
+
+    #[wasm_bindgen(js_name = stagedFile)]
+    pub fn staged_file(&self, session: u32, location: &str) -> Result<Vec<u8>, Thrown> {
+        Ok(self.account.staged_file(session, location)?.to_vec())
     }
 }
 

@@ -1,5 +1,6 @@
 // `lagline check`: runs a pipeline, and lists what is wrong with it.
 
+import { inModelFile } from "../dbt/origin.js";
 import type { Check, Finding } from "../verdict/types.js";
 import { isGap } from "../verdict/verdict.js";
 import { checkIn } from "../whatif/check.js";
@@ -110,10 +111,10 @@ function locate({ place }: Finding, statements: Ran[]): Located | undefined {
   if (!ran || !place) return undefined;
   const { source, result } = ran;
   // Where variables were filled in, the statement is no longer as the file has it.
-  if (!source.text.startsWith(place.statement, result.span.start)) return { source, span: result.span };
+  if (!source.text.startsWith(place.statement, result.span.start)) return inModelFile(source, result.span);
   const [start, end] = [result.span.start + place.start, result.span.start + place.end];
   const lines = source.text.slice(0, start).split("\n");
-  return { source, span: { start, end, line: lines.length, column: Number(lines.at(-1)?.length) + 1 } };
+  return inModelFile(source, { start, end, line: lines.length, column: Number(lines.at(-1)?.length) + 1 });
 }
 
 function describeFinding(finding: Finding, located?: Located): string {

@@ -118,7 +118,7 @@ export async function readInputs(flags: LoadFlags): Promise<NeedsOptions> {
   return { variables: Object.fromEntries(readPairs("--var", "VALUE", flags.var)), tables: Object.fromEntries(tables) };
 }
 
-function readPairs(flag: string, what: string, texts: string[] = []): [string, string][] {
+export function readPairs(flag: string, what: string, texts: string[] = []): [string, string][] {
   return texts.map((text) => {
     const [, name, value] = /^(.+?)=(.*)$/s.exec(text) ?? [];
     if (name === undefined || value === undefined) throw new Error(`${flag} needs NAME=${what}, not "${text}".`);

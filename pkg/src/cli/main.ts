@@ -6,14 +6,18 @@ import { messageOf } from "../errors.js";
 import { check } from "./check.js";
 import { type Command, ExitCode, ScriptFailure } from "./command.js";
 import { compare } from "./compare.js";
+import { dbt } from "./dbt.js";
 import { open } from "./open.js";
 import { run } from "./run.js";
+import { serve } from "./serve.js";
 import { stub } from "./stub.js";
 import { sweep } from "./sweep.js";
 import { test } from "./test.js";
 import { trace } from "./trace.js";
 
-const COMMANDS = new Map<string, Command>(Object.entries({ run, check, trace, compare, sweep, test, stub, open }));
+const COMMANDS = new Map<string, Command>(
+  Object.entries({ run, check, trace, compare, sweep, test, stub, open, serve, dbt }),
+);
 
 const HELP = `Runs Snowflake dynamic tables, streams and tasks on a virtual clock.
 
@@ -26,6 +30,8 @@ Usage:
   lagline test FILE_OR_FOLDER...        Check the --> expectations in scripts
   lagline stub FILE...                  Print guessed stand-ins for what scripts lack
   lagline open [FILE]                   Open the playground
+  lagline serve [FILE...]               Let Snowflake's drivers and dbt connect
+  lagline dbt                           Turn a dbt project into a pipeline
   lagline COMMAND --help
   lagline --version
 

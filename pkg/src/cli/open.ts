@@ -3,29 +3,19 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { createServer, type IncomingMessage, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { extname, resolve } from "node:path";
+import { resolve } from "node:path";
 import { checkWhole } from "../checks.js";
 import { messageOf } from "../errors.js";
+import { readSiteFile, SITE } from "../server/site.js";
 import { type Command, ExitCode, readFlags, readNumber } from "./command.js";
 import { readSource } from "./sources.js";
 
 const FLAGS = { port: { type: "string", default: "0" }, "no-browser": { type: "boolean" } } as const;
-const SITE = new URL("../../www/dist/", import.meta.url);
 const HOST = "127.0.0.1";
 const SCRIPT_NAME = "open.sql";
 const PLAIN_TEXT = "text/plain; charset=utf-8";
-const CONTENT_TYPES: Record<string, string> = {
-  ".css": "text/css",
-  ".html": "text/html; charset=utf-8",
-  ".js": "text/javascript",
-  ".png": "image/png",
-  ".svg": "image/svg+xml",
-  ".wasm": "application/wasm",
-  ".woff2": "font/woff2",
-};
 const OPENERS: Record<string, string> = { darwin: "open", win32: "explorer" };
 
 const help = `Usage: lagline open [FILE] [options]
@@ -98,8 +88,8 @@ async function answer(request: IncomingMessage, readScript: ReadScript | undefin
   // Parsing resolves every `..`, so the path stays inside the site.
   const path = new URL(request.url ?? "/", `http://${HOST}`).pathname.replace(/\/$/, "/index.html");
   if (readScript && path === `/${SCRIPT_NAME}`) return readScript();
-  const headers = { "content-type": CONTENT_TYPES[extname(path)] ?? PLAIN_TEXT };
-  return { status: 200, body: await readFile(new URL(`.${path}`, SITE)), headers };
+  const { body, type } = await readSiteFile(path);
+  return { status: 200, body, headers: { "content-type": type } };
 }
 
 function openBrowser(address: string): void {

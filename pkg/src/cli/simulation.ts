@@ -44,10 +44,14 @@ export class Simulation {
   readonly simulator: Simulator;
   readonly #session: Session;
 
-  static async open({ seed, start, assume = [], python, handlers = [] }: SimulationFlags): Promise<Simulation> {
+  static async open({ seed, start, assume, python, handlers }: SimulationFlags): Promise<Simulation> {
     const { history, sandbox } = readOpening({ seed: seed === undefined ? seed : readNumber("--seed", seed), start });
     const hosting = { isRecording: false, sandbox, python: await loadPython(python) };
-    const simulation = new Simulation(await Session.open(await compileWasm(), history.options, hosting));
+    return Simulation.over(await Session.open(await compileWasm(), history.options, hosting), { assume, handlers });
+  }
+
+  static async over(session: Session, { assume = [], handlers = [] }: SimulationFlags): Promise<Simulation> {
+    const simulation = new Simulation(session);
     for (const path of handlers) await registerModule(simulation.simulator, path);
     try {
       if (assume.length > 0) simulation.simulator.assume(Object.fromEntries(assume.map(readAssumption)));

@@ -19,6 +19,21 @@ export interface ResultData {
   columns: ColumnData[];
 }
 
+/** A column of an answer, laid out as Arrow would. crate/wasm/src/answers.rs says what each buffer holds. */
+export interface AnswerBuffers {
+  validity: Uint8Array;
+  values: Uint8Array;
+  second: Uint8Array;
+  third: Uint8Array;
+}
+
+/** A statement's outcome, for a driver. */
+export interface Answer {
+  summary: wire.AnswerSummary;
+  rows: number;
+  buffers: AnswerBuffers[];
+}
+
 export interface HandlerRequest {
   about: wire.HandlerCall;
   /** The arguments, or the outcome of the statement that the handler asked for. */
@@ -37,6 +52,7 @@ export interface Engine {
   reply(reply: wire.HandlerReply): wire.Progress;
   scriptOffset(): number;
   takeResults(maxRows: number, withText: boolean, session: number | undefined): ResultData[];
+  takeAnswers(session: number): Answer[];
   takeActivity(): wire.Activity;
   discard(): void;
 
@@ -48,6 +64,10 @@ export interface Engine {
   sessions(): wire.SessionStatus[];
   sessionStatus(session: number): wire.SessionStatus;
   describe(session: number, sql: string, binds: wire.Bind[]): wire.Description;
+  describeRequest(session: number, sql: string, binds: wire.Bind[]): Answer;
+  requestId(session: number, request: number): string;
+  sessionParameters(session: number): wire.SessionParameter[];
+  stagedFile(session: number, location: string): Uint8Array;
   graph(): wire.Graph;
   catalog(): wire.CatalogEntry[];
   details(idOrName: string): wire.NodeDetails;

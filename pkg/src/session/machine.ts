@@ -29,6 +29,7 @@ export class Machine {
   readonly memory: WebAssembly.Memory;
   /** What led to this state. Undefined if no log is kept, or once it has grown past its cap. */
   entries: TimedEntry[] | undefined;
+  onEntry: ((entry: Entry) => void) | undefined;
   readonly #checkpoints: Checkpoints;
   readonly #calls: Calls;
   #pausedAt = performance.now();
@@ -58,7 +59,9 @@ export class Machine {
 
   /** Logs the entry that has just been run. */
   record(entry: Entry, outcomes: Outcome[] = []): void {
-    if (this.entries) this.#append(timed(this.entries, { ...entry, failed: failuresIn(outcomes) }, this.engine.now()));
+    const judged = { ...entry, failed: failuresIn(outcomes) };
+    if (this.entries) this.#append(timed(this.entries, judged, this.engine.now()));
+    this.onEntry?.(judged);
   }
 
   *advanceTo(time: number, shouldStop = never, answer?: Answer): Work {

@@ -43,6 +43,15 @@ export function readSave(text: string): Save {
   });
 }
 
+/** One entry on one line, for a journal that continues a save. */
+export function writeEntryText(entry: Entry): string {
+  return JSON.stringify(entry, packBytes);
+}
+
+export function readEntryText(text: string, index: number): Entry {
+  return asDamage(() => readEntry(JSON.parse(text, unpackBytes) as Entry, index));
+}
+
 export function checkSeed(seed: unknown): number {
   return checkWhole("seed", seed, 0, Number.MAX_SAFE_INTEGER);
 }

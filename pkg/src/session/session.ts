@@ -8,7 +8,7 @@ import { Calls } from "./calls.js";
 import { describeDrift, type Replayed } from "./drift.js";
 import { type Engine, type Instance, instantiate, instantiateNow, isRefusal, type ResultData } from "./engine.js";
 import { Handlers, type Interpreter } from "./handlers.js";
-import { answeringSession, type Command, type History, MAX_LOG_BYTES, type TimedEntry } from "./log.js";
+import { answeringSession, type Command, type Entry, type History, MAX_LOG_BYTES, type TimedEntry } from "./log.js";
 import { finish, Machine, never, type ShouldStop, type Work } from "./machine.js";
 import { damagedSave, type Save, writeSave } from "./save.js";
 
@@ -73,6 +73,11 @@ export class Session {
     return this.#machine?.entries;
   }
 
+  /** Hears of each entry, past the log's bound too. What it has heard cannot be taken back by a rewind. */
+  set onEntry(listener: (entry: Entry) => void) {
+    this.#live.onEntry = listener;
+  }
+
   get #live(): Machine {
     if (this.handlers.isRunning) throw new Error("A handler cannot use its simulator. To run SQL, yield it.");
     if (this.#machine) return this.#machine;
@@ -123,6 +128,7 @@ export class Session {
 
   *rewind(to: Time): Work {
     const time = checkTime("time", to);
+    if (this.#live.onEntry) throw new Error("A served account cannot be rewound, since clients have seen its present.");
     const history = this.#undone ?? { entries: this.#log("rewind"), now: this.now };
     if (time < this.options.start || time > history.now) {
       const [from, until, asked] = [this.options.start, history.now, time].map((millis) => new Date(millis).toJSON());
@@ -216,6 +222,7 @@ export class Session {
         new Calls(this.handlers, this.#sandbox),
       );
       finish(machine.seek(entries, now));
+      machine.onEntry = this.#machine?.onEntry;
       return machine;
     } catch {
       // The caller reports the first crash, which is the one to act on.

@@ -99,7 +99,7 @@ function copyingOf({ maxRows = DEFAULT_MAX_ROWS }: WorkerExecuteOptions): Copyin
   return { maxRows: maxRows === Infinity ? ALL_ROWS : checkWhole("maxRows", maxRows), withText: true };
 }
 
-function toTextResult(data: ResultData): TextResult {
+export function toTextResult(data: ResultData): TextResult {
   const { summary, file, total } = data;
   return { ...summary, ...(file === undefined ? {} : { file }), rows: new Result(data).text(), total };
 }

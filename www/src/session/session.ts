@@ -87,6 +87,9 @@ export class Session {
   bug: Bug | null = null;
   notice: Notice | null = null;
 
+  /** Whether the account is that of a server, which owns its clock, and which cannot be restarted or rewound. */
+  isServed = false;
+
   readonly #events = new EventTarget();
   #simulator: WorkerSimulator | null = null;
   #history: History | null = null;
@@ -123,7 +126,7 @@ export class Session {
 
   /** Like `revision`, but while the clock plays it changes only now and then. It suits what is slow to fetch. */
   get slowRevision(): number {
-    return this.player.playing ? -Math.ceil(performance.now() / SLOW_REVISION_MILLIS) : this.revision;
+    return this.player.playing || this.isServed ? -Math.ceil(performance.now() / SLOW_REVISION_MILLIS) : this.revision;
   }
 
   /** How far the clock moves after each run of the whole script. */
@@ -133,7 +136,7 @@ export class Session {
 
   /** The earliest moment that `seek` can reach. */
   get earliest(): number {
-    return Math.min(this.#history?.earliest ?? 0, this.graph.now);
+    return this.isServed ? this.graph.now : Math.min(this.#history?.earliest ?? 0, this.graph.now);
   }
 
   /** The latest moment that `seek` can reach. */
@@ -161,6 +164,19 @@ export class Session {
     return this.#open(beginning.restore !== undefined, async () => [beginning, beginning.restore?.abandoned]);
   }
 
+  async attach(simulator: WorkerSimulator): Promise<void> {
+    this.#simulator = simulator;
+    this.#history ??= new History(simulator, undefined);
+    this.isServed = true;
+    this.problem = null;
+    await this.catchUp();
+  }
+
+  /** Shows what a served account has come to. */
+  async catchUp(): Promise<void> {
+    this.#show(await this.simulator.frame());
+  }
+
   /** What `open` takes to come back to this very state. Null if there is nothing worth coming back to. */
   async snapshot(): Promise<Snapshot | null> {
     // There is no need to wait for a replay.
@@ -178,6 +194,7 @@ export class Session {
 
   /** Starts afresh from the script as it stands, under the same assumptions and with the same head start. */
   async restart(): Promise<void> {
+    if (this.isServed) return;
     const opened = await this.#open(false, async () => {
       const { seed, start, assumptions } = await this.conditions();
       const last = await this.#snapshot().catch(() => null);

@@ -16,7 +16,7 @@ use crate::objects::task::TASK_NODE_PREFIX;
 use crate::objects::warehouse::reconfigure_warehouses;
 use crate::output::Output;
 use crate::query::fields_of;
-use crate::session::{find_by_text, find_relation_by_text, new_session};
+use crate::session::{find_by_text, find_relation_by_text, log_in, new_session};
 
 impl Account {
     /// Begins an action, which [`Account::step`] carries out.
@@ -29,6 +29,13 @@ impl Account {
                 self.goal = Some(Goal::Script(id));
             }
             Action::OpenSession { session } => self.sessions.open(session, new_session(&self.world.objects.catalog))?,
+            Action::LogIn { session, login } => {
+                self.sessions.open(session, log_in(&self.world.objects.catalog, login)?)?
+            }
+            Action::Request(request) => self.start_request(request)?,
+            Action::Upload { session, location, content } => {
+                put_file(&mut self.world, &self.sessions.find(session)?.session, &location, content)?
+            }
             Action::CloseSession { session } => self.close_session(not_default(session, "closed")?)?,
             Action::Submit { session, sql, continue_on_error, binds } => {
                 let id = self.idle_session(not_default(session, "left running")?)?;

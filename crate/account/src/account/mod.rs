@@ -1,6 +1,7 @@
 //! The account: the only code that sees every layer. It takes the host's actions, and routes events and requests.
 
 mod actions;
+mod clients;
 mod driver;
 mod event_loop;
 mod sessions;

@@ -41,6 +41,7 @@ impl Account {
             database: run.session.namespace.database.clone(),
             schema: run.session.namespace.schema.clone(),
             warehouse: run.session.warehouse.clone(),
+            role: run.session.role().into(),
         })
     }
 

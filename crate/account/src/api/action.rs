@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use lagline_engine::Column;
 
-use super::{Bind, FeedSettings};
+use super::{Bind, ClientRequest, FeedSettings, Login};
 
 incoming! {
     pub struct AccountOptions {
@@ -27,6 +27,18 @@ incoming! {
         },
         /// Opens a session under a number from 1 up that no open session has.
         OpenSession { session: u32 },
+        /// Opens a session for a driver.
+        LogIn { session: u32, login: Login },
+        /// Like `Submit`, for a driver's request.
+        Request(ClientRequest),
+        /// Like `Put`, for a file that a session's PUT sends.
+        Upload {
+            session: u32,
+            location: String,
+            #[serde(with = "serde_bytes")]
+            #[cfg_attr(test, ts(type = "Uint8Array"))]
+            content: Vec<u8>,
+        },
         /// Cancels a session's statement, rolls back its transaction and drops its temporary objects.
         CloseSession { session: u32 },
         /// Gives an idle session a script, and drops the results that were not taken from it. The script goes on

@@ -46,6 +46,7 @@ macro_rules! keywords {
 mod action;
 mod activity;
 mod check;
+mod client;
 mod details;
 mod digest;
 mod freshness;
@@ -63,6 +64,7 @@ mod typescript;
 pub use action::*;
 pub use activity::*;
 pub use check::*;
+pub use client::*;
 pub use details::*;
 pub use digest::*;
 pub use freshness::*;

@@ -43,6 +43,7 @@ outgoing! {
         pub database: Option<String>,
         pub schema: Option<String>,
         pub warehouse: Option<String>,
+        pub role: String,
     }
 
     #[derive(Copy, Eq)]

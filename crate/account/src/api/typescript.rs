@@ -31,7 +31,7 @@ fn typescript_types_are_current() {
     );
     <(HandlerCall, HandlerReply, Trace, Freshness, Digest, Finding, LoadPlan)>::visit_generics(&mut found);
 
-    <(SessionStatus, Description)>::visit_generics(&mut found);
+    <(SessionStatus, Description, AnswerSummary, SessionParameter)>::visit_generics(&mut found);
     let header =
         "// Generated from crate/account/src/api. To rewrite it: UPDATE=1 cargo test -p lagline-account --lib\n";
     let text = found.1.values().fold(header.to_string(), |text, declaration| format!("{text}\n{declaration}"));

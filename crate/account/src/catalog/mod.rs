@@ -2,6 +2,7 @@
 
 mod lookup;
 mod parameters;
+mod privilege;
 mod properties;
 
 use std::cell::RefCell;
@@ -18,6 +19,7 @@ use crate::id::{ObjectId, SessionId};
 
 pub(crate) use lookup::{does_not_exist, signature, title};
 pub(crate) use parameters::{EFFECTIVE_PARAMETERS, HARMLESS_PARAMETERS};
+pub use privilege::{Grantee, Privilege};
 pub use properties::literal;
 pub(crate) use properties::{Properties, Rule, Shape, find_rule, span_of_option};
 
@@ -47,6 +49,7 @@ pub struct Object {
     pub place: Place,
     pub modifiers: Modifiers,
     pub properties: Properties,
+    pub privileges: Vec<Privilege>,
     pub created_on: i64,
     /// The time of the last DDL statement about it.
     pub altered_on: i64,
@@ -104,6 +107,7 @@ impl Object {
             place,
             modifiers,
             properties,
+            privileges: Vec::new(),
             created_on,
             altered_on: created_on,
             dropped_on: None,

@@ -26,6 +26,9 @@ pub fn attempt_statement(world: &mut World, sessions: &mut Sessions, run: &mut R
         return Ok(Flow::Wait(Frame::Attempt));
     }
     note_queueing(&world.objects, world.clock.now(), run, start);
+    if changes_rows(&statement.kind) && !matches!(statement.kind, StatementKind::Truncate { .. }) {
+        run.session.check_warehouse(&world.objects.catalog)?;
+    }
     prepare_transaction(world, run, &statement.kind)?;
     let deadline = start + run.session.lock_timeout();
     match dispatch(world, sessions, run, &statement) {
@@ -128,6 +131,7 @@ fn sets_autocommit(kind: &StatementKind) -> bool {
 fn is_definition(kind: &StatementKind) -> bool {
     use StatementKind::*;
     match kind {
+        Access(access) => !matches!(access.what(), "USE ROLE" | "SHOW"),
         Unenforced { what } => !what.starts_with("USE"),
         Create(create) => create.kind != ObjectKind::Task,
         _ => matches!(kind, Alter(_) | Drop(_) | Undrop { .. }),

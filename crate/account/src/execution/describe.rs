@@ -22,7 +22,7 @@ pub fn describe_statement(world: &World, session: &Session, sql: &str, binds: &[
     Ok(Description { columns: fields.map(|fields| fields.iter().map(Into::into).collect()) })
 }
 
-fn answer_fields(reader: &mut Reader, statement: &Statement) -> Result<Option<Vec<Field>>> {
+pub(super) fn answer_fields(reader: &mut Reader, statement: &Statement) -> Result<Option<Vec<Field>>> {
     use StatementKind::*;
     let (namespace, source) = (reader.namespace(), &statement.source);
     let counts = |names: &[&str]| names.iter().map(|&name| Field::new(name, DataType::INTEGER)).collect();
@@ -55,6 +55,8 @@ fn answer_fields(reader: &mut Reader, statement: &Statement) -> Result<Option<Ve
         | CopyInto(_)
         | List { .. }
         | Remove { .. }
+        | Transfer(_)
+        | Access(lagline_syntax::Access::ShowGrants(_) | lagline_syntax::Access::ShowRoles { .. })
         | Block(_)
         | ExecuteImmediate { .. }
         | ExecuteTask { .. }
@@ -73,6 +75,7 @@ fn answer_fields(reader: &mut Reader, statement: &Statement) -> Result<Option<Ve
         | AlterSessionSet(_)
         | AlterSessionUnset(_)
         | Directive(_)
+        | Access(_)
         | Unenforced { .. } => {
             vec![Field::new("status", DataType::VARCHAR)]
         }

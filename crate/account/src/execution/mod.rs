@@ -1,7 +1,9 @@
 //! Statements. What one needs of a scheduler it gives back as a [`Request`] or a [`Command`].
 
+mod access;
 mod attempt;
 mod call;
+mod client;
 mod compute;
 mod context;
 pub mod copy;
@@ -10,6 +12,7 @@ mod describe;
 pub mod dml;
 mod handler;
 mod lineage;
+mod query_log;
 mod read;
 mod request;
 mod run;
@@ -20,8 +23,10 @@ mod stage;
 mod statement;
 mod task;
 mod transaction;
+mod transfer;
 
 pub(crate) use attempt::{attempt_statement, finish_work};
+pub(crate) use client::{describe_request, open_request, take_answers};
 pub(crate) use compute::end_of_work;
 pub(crate) use describe::describe_statement;
 pub(crate) use handler::{continue_hosted_call, start_hosted_call};
@@ -36,3 +41,4 @@ pub(crate) use stage::put_file;
 pub(crate) use statement::{end_statement, start_statement};
 pub(crate) use task::raise_injected_fault;
 pub(crate) use transaction::{commit_transaction, keep_writes, leave_scope, roll_back};
+pub(crate) use transfer::staged_file;

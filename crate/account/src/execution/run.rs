@@ -5,6 +5,7 @@ use std::rc::Rc;
 use lagline_engine::{Error, Result, Span};
 use lagline_syntax::Statement;
 
+use super::client::OpenRequest;
 use super::handler::HostedCall;
 use super::request::{Command, Request};
 use super::script;
@@ -34,6 +35,8 @@ pub struct Run {
     pub is_aborting: bool,
     /// What a procedure's handler has just replied.
     pub reply: Option<HandlerReply>,
+    /// Set if its script is a driver's, until the answers are taken.
+    pub client_request: Option<Box<OpenRequest>>,
     requests: Vec<Request>,
     frames: Vec<Frame>,
     /// The statement that the top frame has called and that has yet to start.
@@ -92,6 +95,7 @@ impl Run {
             statements: Vec::new(),
             is_aborting: false,
             reply: None,
+            client_request: None,
             requests: Vec::new(),
             frames: Vec::new(),
             called: None,

@@ -41,6 +41,7 @@ pub fn open_script(
     run.session.locals.bind(bound_values(binds, &run.session.settings)?);
     if run.id != SessionId::DEFAULT {
         run.results.clear();
+        run.client_request = None;
     }
     let script = Script { statements, continue_on_error, ..Script::without_statements(sql) };
     Ok(continue_script(catalog, run, script, Ok(None)))
@@ -85,6 +86,10 @@ fn report_statement(catalog: &Catalog, run: &mut Run, script: &mut Script, outco
 }
 
 impl Script {
+    pub(super) fn of_statements(text: String, statements: Vec<Parsed>) -> Script {
+        Script { statements: statements.into_iter(), ..Script::without_statements(text) }
+    }
+
     pub(crate) fn without_statements(text: String) -> Script {
         Script {
             text: text.into(),

@@ -6,9 +6,12 @@ use lagline_engine::{Error, Result, Span};
 use lagline_planner::{place, plan_query};
 use lagline_syntax::{Identifier, Query, Statement, StatementKind};
 
+use super::access::run_access;
 use super::attempt::{attempt_statement, release_statement};
 use super::call::run_call;
+use super::client::end_requested;
 use super::context::{set_parameters, set_variables, use_object};
+use super::query_log::{log_statement, row_counts};
 use super::read::with_reader;
 use super::request::Command;
 use super::run::{Flow, Frame, Outcome, Run, sleep};
@@ -16,17 +19,19 @@ use super::sessions::Sessions;
 use super::stage::{list_files, remove_files};
 use super::task::execute_task;
 use super::transaction::{begin_transaction, commit_statement, roll_back_transaction};
+use super::transfer::plan_transfer;
 use crate::execution::copy::copy_into;
 use crate::execution::ddl::{alter_object, create_object, drop_object, undrop};
 use crate::execution::dml::{run_delete, run_insert, run_merge, run_multi_insert, run_truncate, run_update};
 use crate::execution::scripting::{execute_immediate, start_block};
 use crate::id::{ObjectId, QueryId};
-use crate::journal::{Accessed, LoggedStatement};
+use crate::journal::Accessed;
 use crate::objects::container::retract_implicit;
 use crate::objects::stage::LoadEffect;
 use crate::objects::stream::Offsets;
 use crate::objects::task::observe_footprint;
 use crate::output::{Listing, Note, Output};
+use crate::query::never_null;
 use crate::world::World;
 
 /// A statement under way.
@@ -82,10 +87,11 @@ pub fn start_statement(
     run: &mut Run,
     statement: &Rc<Statement>,
 ) -> Result<Flow> {
+    let id = run.begin_requested(statement).unwrap_or_else(|| world.journal.next_query_id());
     run.push(Frame::Statement);
     run.statements.push(StartedStatement {
         statement: statement.clone(),
-        id: world.journal.next_query_id(),
+        id,
         start: world.clock.now(),
         accessed: Accessed::default(),
         work: 0.0,
@@ -150,6 +156,8 @@ pub(super) fn dispatch(
         StatementKind::AlterSessionSet(options) => set_parameters(world, run, options),
         StatementKind::AlterSessionUnset(names) => run.session.unset_parameters(names),
         StatementKind::List { stage, options } => list_files(world, run, stage, options, source),
+        StatementKind::Transfer(transfer) => with_reader(world, run, |reader| plan_transfer(reader, transfer, source)),
+        StatementKind::Access(access) => run_access(world, run, access),
         StatementKind::Directive(directive) => return Ok(Flow::Delegate(Command::Feed(directive.clone()))),
         StatementKind::Unenforced { what } => {
             run.notes.push(Note::unenforced(what, Span::default()));
@@ -172,23 +180,19 @@ pub fn end_statement(world: &mut World, run: &mut Run, mut outcome: Outcome) -> 
     }
     let started = run.statements.pop().ok_or_else(|| Error::internal("A statement ended twice."))?;
     release_statement(world, run, &started.statement.kind, outcome.is_err());
+    let (id, statement) = (started.id, started.statement.clone());
     match outcome {
         Ok(output) => {
             let output = output.unwrap_or_default();
-            let StartedStatement { id, start, accessed, statement, .. } = started;
             if run.id.is_client() && matches!(statement.kind, StatementKind::Merge(_)) {
-                world.journal.keep_merge(statement, &run.session.namespace);
+                world.journal.keep_merge(statement.clone(), &run.session.namespace);
             }
             if let Some(task) = &run.session.task {
-                observe_footprint(&mut world.objects, task.id, &accessed);
+                observe_footprint(&mut world.objects, task.id, &started.accessed);
             }
-            world.journal.log(LoggedStatement {
-                id,
-                start,
-                end: world.clock.now(),
-                by_user: run.id.is_client(),
-                accessed,
-            });
+            let counts = row_counts(&world.objects, &started, &output);
+            log_statement(world, run, started, Ok(&output), counts);
+            end_requested(world, run, (id, &statement), Some(&output), counts)?;
             run.session.remember(id, Some(output.clone()));
             Ok(Flow::Done(output))
         }
@@ -196,17 +200,22 @@ pub fn end_statement(world: &mut World, run: &mut Run, mut outcome: Outcome) -> 
             run.session.remember(started.id, None);
             run.notes.truncate(started.first_note);
             started.mentioned.iter().rev().for_each(|&id| retract_implicit(&mut world.objects, id));
-            Err(error.at(place(started.statement.span())))
+            log_statement(world, run, started, Err(&error), None);
+            end_requested(world, run, (id, &statement), None, None)?;
+            Err(error.at(place(statement.span())))
         }
     }
 }
 
 fn run_query(world: &mut World, run: &mut Run, query: &Query) -> Result<Output> {
-    with_reader(world, run, |reader| {
+    let (output, columns) = with_reader(world, run, |reader| {
         let planned = plan_query(query, reader.namespace(), reader)?;
         reader.note_pending_changes();
-        Ok(Output { batch: reader.run_plan(&planned.plan)?, fields: planned.fields })
-    })
+        let columns = if reader.session.client.is_some() { never_null(reader, &planned.plan) } else { Vec::new() };
+        Ok((Output { batch: reader.run_plan(&planned.plan)?, fields: planned.fields }, columns))
+    })?;
+    run.note_never_null(columns);
+    Ok(output)
 }
 
 fn run_explain(world: &mut World, run: &mut Run, format: Option<&Identifier>, statement: &Statement) -> Result<Output> {

@@ -1,5 +1,6 @@
 //! Every object, with what it holds.
 
+pub mod access;
 pub mod container;
 mod content;
 pub mod dynamic_table;
@@ -43,6 +44,7 @@ pub struct Objects {
     by_kind: BTreeSet<(ObjectKind, ObjectId)>,
     pub staged: StagedFiles,
     pub faults: Faults,
+    pub roles: access::Roles,
     // These two may outlast their tasks.
     pub graph_runs: GraphRuns,
     pub serverless_bill: ServerlessBill,

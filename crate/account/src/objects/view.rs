@@ -1,7 +1,10 @@
 //! Views, and materialized views, which are always current and so are read as views.
 
-use lagline_engine::Field;
-use lagline_syntax::{ObjectKind, QualifiedName, Query};
+use std::collections::BTreeMap;
+
+use lagline_engine::{Code, Error, Field, Result};
+use lagline_planner::place;
+use lagline_syntax::{Identifier, ObjectKind, QualifiedName, Query};
 
 use super::Objects;
 use crate::catalog::{Catalog, Rule, Shape};
@@ -20,6 +23,8 @@ pub struct View {
     pub query: Query,
     /// As they were when it was defined. A star that has since widened makes the view invalid, as on Snowflake.
     pub fields: Vec<Field>,
+    /// By column name.
+    pub comments: BTreeMap<String, String>,
     /// What it names. A name leaves out what it takes from the view's own schema, so it holds in a clone too.
     pub inputs: Vec<QualifiedName>,
     /// Counts redefinitions.
@@ -48,4 +53,15 @@ pub fn replace_view(objects: &mut Objects, id: ObjectId, view: View) {
         let revision = old.revision + u32::from(old.query.text() != view.query.text() || old.fields != view.fields);
         *old = View { revision, ..view };
     }
+}
+
+pub fn comment_column(objects: &mut Objects, id: ObjectId, column: &Identifier, comment: Option<&str>) -> Result<()> {
+    let view = objects.get_view_mut(id).filter(|view| view.fields.iter().any(|field| field.name == column.text));
+    let Some(View { comments, .. }) = view else {
+        let error = Error::coded(Code::INVALID_IDENTIFIER, format!("invalid identifier '{}'", column.text));
+        return Err(error.at(place(column.span)));
+    };
+    comments.remove(&column.text);
+    comments.extend(comment.map(|text| (column.text.clone(), text.into())));
+    Ok(())
 }

@@ -5,7 +5,6 @@ use lagline_planner::{Constant, Namespace, one_row};
 
 use super::Reader;
 use crate::duration::{SECOND, unit_length};
-use crate::session::{ROLE, USER};
 use crate::show::get_ddl;
 
 pub const WAIT: &str = "SYSTEM$WAIT";
@@ -22,9 +21,11 @@ impl Reader<'_> {
             ("CURRENT_SCHEMA", []) => namespace.schema.clone().into(),
             ("CURRENT_WAREHOUSE", []) => self.session.warehouse.clone().into(),
             ("CURRENT_TRANSACTION", []) => self.session.transactions.current().map(|id| id.to_string()).into(),
-            ("CURRENT_ROLE", []) => ROLE.into(),
-            ("CURRENT_USER", []) if self.session.task.is_some() => "SYSTEM".into(),
-            ("CURRENT_USER", []) => USER.into(),
+            ("CURRENT_ROLE", []) => self.session.role().into(),
+            ("CURRENT_USER", []) => self.session.user().into(),
+            ("CURRENT_SESSION", []) => self.session.owner.number().to_string().into(),
+            ("CURRENT_VERSION", []) => "9.0.0".into(),
+            ("CURRENT_REGION", []) => "LOCAL".into(),
             ("CURRENT_ACCOUNT" | "CURRENT_ACCOUNT_NAME" | "CURRENT_ORGANIZATION_NAME", []) => "LAGLINE".into(),
             ("LAST_QUERY_ID", [] | [_]) => {
                 let index = self.constants(name, arguments)?.first().map_or(Some(-1), Value::as_integer);

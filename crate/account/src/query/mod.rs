@@ -5,6 +5,7 @@ pub mod dynamic_table;
 mod functions;
 mod hosted_functions;
 mod metadata;
+mod nullability;
 mod options;
 mod resolve;
 pub mod show;
@@ -42,6 +43,7 @@ use user_functions::FunctionCalls;
 
 pub use body::{footprint_of, statements_in, task_statements};
 pub(crate) use functions::WAIT;
+pub(crate) use nullability::never_null;
 pub(crate) use stage::PATTERN;
 pub use target::Dml;
 pub(crate) use target::{changes_rows, is_write};
@@ -215,6 +217,9 @@ impl<'a> Reader<'a> {
 
     /// Runs a plan once, from empty.
     pub fn run_plan(&mut self, plan: &Plan) -> Result<Batch> {
+        if !self.defining && self.inputs.iter().any(|input| !matches!(input, Input::Rows(_))) {
+            self.session.check_warehouse(&self.world.objects.catalog)?;
+        }
         let mut dataflow = Dataflow::new(plan, Lifetime::Once)?;
         let delta = self.in_context(|context| dataflow.step(context))?;
         self.effects.work += full_work(&dataflow.report());

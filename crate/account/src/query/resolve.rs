@@ -137,7 +137,9 @@ impl Reader<'_> {
         };
         let query_id =
             query_id.ok_or_else(|| Error::snowflake("RESULT_SCAN found no such statement in this session."))?;
-        Ok(with_distinct_names(self.session.result(&query_id)?.clone()))
+        let output =
+            self.session.result(&query_id).or_else(|error| self.world.journal.result(&query_id).ok_or(error))?;
+        Ok(with_distinct_names(output.clone()))
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a session remembers between statements: its context, variables, transactions and results.
 
 mod bind;
+mod client;
 mod context;
 mod cursor;
 mod locals;
@@ -23,6 +24,8 @@ use crate::output::Output;
 use transaction::Transactions;
 
 pub(crate) use bind::bound_values;
+pub use client::Client;
+pub(crate) use client::log_in;
 pub use context::{find_by_text, find_relation_by_text};
 pub(crate) use context::{make_current, new_session};
 pub(crate) use cursor::{Cursor, Origin};
@@ -32,7 +35,7 @@ pub(crate) use task::{Compute, ComputeSlot, TaskSession};
 pub(crate) use transaction::{Changes, columns_changed};
 pub(crate) use uncommitted::{fetch_visible, visible_ids, visible_rows};
 
-/// Access control is not simulated: one user, in one role, owns everything.
+/// Access control is not enforced: one user, in one role, owns everything.
 pub const USER: &str = "LAGLINE";
 pub const ROLE: &str = "ACCOUNTADMIN";
 
@@ -59,6 +62,10 @@ pub struct Session {
     pub transactions: Transactions,
     /// The temporary objects that it has made, which end with it.
     pub temporaries: Vec<ObjectId>,
+    /// From a login or USE ROLE.
+    pub role: Option<Rc<str>>,
+    /// Set for a driver's session.
+    pub client: Option<Client>,
     /// In a task's run.
     pub task: Option<Box<TaskSession>>,
     /// The latest statements, oldest first. One that failed has no output.
@@ -86,6 +93,8 @@ impl Session {
             chained: Vec::new(),
             transactions: Transactions::default(),
             temporaries: Vec::new(),
+            role: None,
+            client: None,
             task: None,
             results: VecDeque::new(),
             forgotten: 0,

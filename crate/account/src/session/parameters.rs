@@ -10,6 +10,20 @@ use crate::catalog::HARMLESS_PARAMETERS;
 use crate::duration::SECOND;
 use crate::output::Output;
 
+/// How the names begin of those that only a driver reads.
+const DRIVER_PREFIXES: [&str; 10] = [
+    "CLIENT_",
+    "GO_",
+    "JDBC_",
+    "JS_",
+    "ODBC_",
+    "PYTHON_",
+    "SNOWPARK_",
+    "QUERY_RESULT_FORMAT",
+    "MULTI_STATEMENT_COUNT",
+    "S3_STAGE_VPCE_DNS_NAME",
+];
+
 /// A parameter that is true or false, and that the account reads.
 #[derive(Clone, Copy)]
 pub enum Switch {
@@ -78,8 +92,11 @@ impl Session {
             return Err(Error::snowflake(format!("invalid value [{text}] for parameter '{name}'")));
         }
         let value = text.parse::<i64>().map_or_else(|_| text.as_str().into(), Into::into);
-        let enforced = is_switch || is_timeout || Rc::make_mut(&mut self.settings).set(name, &value)?;
-        if !enforced && HARMLESS_PARAMETERS.iter().all(|rule| rule.name != name) {
+        let is_drivers = DRIVER_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+        let is_default = name == "QUOTED_IDENTIFIERS_IGNORE_CASE" && text.eq_ignore_ascii_case("false");
+        let is_kept = name == "QUERY_TAG" || is_drivers && self.client.is_some();
+        let enforced = is_switch || is_timeout || is_kept || Rc::make_mut(&mut self.settings).set(name, &value)?;
+        if !enforced && !is_drivers && !is_default && HARMLESS_PARAMETERS.iter().all(|rule| rule.name != name) {
             return Err(Error::unsupported(format_args!("The session parameter {name}")));
         }
         self.parameters.insert(name.into(), text);

@@ -1,4 +1,4 @@
-//! The listings with a row for each column: DESCRIBE, SHOW COLUMNS, SHOW PRIMARY KEYS and INFORMATION_SCHEMA.COLUMNS.
+//! The listings with a row for each column: DESCRIBE, SHOW COLUMNS and INFORMATION_SCHEMA.COLUMNS.
 
 use lagline_engine::{DataType, Field, Result, Value};
 use lagline_syntax::Show;
@@ -41,7 +41,8 @@ impl<'a> ColumnEntry<'a> {
     }
 
     pub fn comment(&self) -> Option<&'a str> {
-        self.declared?.comment.as_deref()
+        let of_view = || self.owner.world.objects.get_view(self.owner.id)?.comments.get(self.name());
+        self.declared.map_or_else(of_view, |column| column.comment.as_ref()).map(String::as_str)
     }
 
     pub fn default(&self) -> Option<&'a str> {

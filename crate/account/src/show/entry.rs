@@ -193,12 +193,13 @@ impl<T> Listing<T> {
 
 /// Whether a name passes LIKE, STARTS WITH and FROM.
 pub fn is_named_by(show: &Show, name: &str) -> bool {
-    let is_like = |pattern: &String| {
-        let arguments = [name, pattern, "\\"].map(Expr::constant);
-        functions::call("ILIKE", arguments.into(), Span::default())
-            .is_ok_and(|test| test.fold() == Some(Value::Boolean(true)))
-    };
-    show.like.as_ref().is_none_or(is_like)
+    show.like.as_ref().is_none_or(|pattern| matches_like(pattern, name))
         && show.starts_with.as_ref().is_none_or(|prefix| name.starts_with(prefix))
         && show.from.as_ref().is_none_or(|cursor| name > cursor.as_str())
+}
+
+pub fn matches_like(pattern: &str, name: &str) -> bool {
+    let arguments = [name, pattern, "\\"].map(Expr::constant);
+    functions::call("ILIKE", arguments.into(), Span::default())
+        .is_ok_and(|test| test.fold() == Some(Value::Boolean(true)))
 }

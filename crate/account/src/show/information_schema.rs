@@ -6,6 +6,7 @@ use lagline_syntax::ObjectKind;
 use super::columns;
 use super::entry::{Entry, YES_NO, entries_within};
 use crate::id::{ObjectId, SessionId};
+use crate::objects::sequence::Sequence;
 use crate::output::{Listing, Output};
 use crate::session::{ROLE, USER};
 use crate::world::World;
@@ -19,8 +20,12 @@ pub(super) fn information_schema(world: &World, viewer: SessionId, database: Obj
         "VIEWS" => views(entries(|entry| entry.is_view())),
         "COLUMNS" => columns::information_schema(entries(|entry| entry.has_columns())),
         "SCHEMATA" => schemata(entries(|entry| entry.is(ObjectKind::Schema))),
+        "DATABASES" => {
+            databases(entries_within(world, ObjectId::ACCOUNT, &|it| it.is(ObjectKind::Database) && it.exists()))
+        }
+        "SEQUENCES" => sequences(entries(|entry| entry.is(ObjectKind::Sequence))),
         _ => Err(Error::unsupported(format_args!("INFORMATION_SCHEMA.{view}"))
-            .with_hint("TABLES, VIEWS, COLUMNS and SCHEMATA are.")),
+            .with_hint("TABLES, VIEWS, COLUMNS, SEQUENCES, SCHEMATA and DATABASES are.")),
     }
 }
 
@@ -89,6 +94,37 @@ fn schemata(entries: Vec<Entry>) -> Result<Output> {
         .flag("IS_MANAGED_ACCESS", YES_NO, |entry| entry.option("MANAGED ACCESS").is_some())
         .number("RETENTION_TIME", Entry::retention_days)
         .empty("DEFAULT_CHARACTER_SET_CATALOG DEFAULT_CHARACTER_SET_SCHEMA DEFAULT_CHARACTER_SET_NAME SQL_PATH")
+        .life()
+        .text("COMMENT", |entry| entry.option("COMMENT"))
+        .finish()
+}
+
+fn databases(entries: Vec<Entry>) -> Result<Output> {
+    Listing::of(entries)
+        .text("DATABASE_NAME", Entry::name)
+        .text("DATABASE_OWNER", |_| ROLE)
+        .flag("IS_TRANSIENT", YES_NO, Entry::is_transient)
+        .text("COMMENT", |entry| entry.option("COMMENT"))
+        .life()
+        .number("RETENTION_TIME", Entry::retention_days)
+        .fixed(&[("TYPE", Some("STANDARD")), ("OWNER_ROLE_TYPE", Some("ROLE"))])
+        .finish()
+}
+
+fn sequences(entries: Vec<Entry>) -> Result<Output> {
+    let figure = |entry: &Entry, of: fn(&Sequence) -> i128| {
+        entry.world.objects.get_sequence(entry.id).map(|it| of(it).to_string())
+    };
+    Listing::of(entries)
+        .text("SEQUENCE_CATALOG", Entry::database)
+        .text("SEQUENCE_SCHEMA", Entry::schema)
+        .text("SEQUENCE_NAME", Entry::name)
+        .text("SEQUENCE_OWNER", |_| ROLE)
+        .text("DATA_TYPE", |_| "NUMBER")
+        .text("START_VALUE", |entry| figure(entry, |it| it.start.into()))
+        .text("NEXT_VALUE", |entry| figure(entry, |it| it.next))
+        .text("INCREMENT", |entry| figure(entry, |it| it.increment.into()))
+        .text("CYCLE_OPTION", |_| "NO")
         .life()
         .text("COMMENT", |entry| entry.option("COMMENT"))
         .finish()

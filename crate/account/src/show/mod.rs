@@ -1,5 +1,6 @@
 //! The rows of SHOW, DESCRIBE, the history functions and the system views, with Snowflake's names and columns.
 
+pub mod access;
 mod arguments;
 pub mod columns;
 mod definition;
@@ -8,6 +9,7 @@ mod entry;
 mod information_schema;
 pub mod keys;
 pub mod listings;
+mod query_history;
 mod refresh_history;
 pub mod routines;
 mod serverless;
@@ -41,7 +43,7 @@ use usage::{account_usage, metering_function};
 
 pub(crate) use definition::get_ddl;
 pub use entry::entry_of;
-pub(crate) use entry::{Entry, ON_OFF, TRUE_FALSE, entries_within, is_named_by};
+pub(crate) use entry::{Entry, ON_OFF, TRUE_FALSE, entries_within, is_named_by, matches_like};
 
 /// `None` if the name is not in one of the schemas that Snowflake provides.
 pub fn system_view(world: &World, viewer: SessionId, namespace: &Namespace, name: &[String]) -> Result<Option<Output>> {
@@ -94,6 +96,9 @@ pub fn history_function(
         "DYNAMIC_TABLES" => dynamic_table_summaries(world, &arguments(dynamic_tables::SUMMARY_PARAMETERS)?),
         "DYNAMIC_TABLE_GRAPH_HISTORY" => graph_history(world, &arguments(dynamic_tables::GRAPH_PARAMETERS)?),
         "WAREHOUSE_METERING_HISTORY" => metering_function(world, &arguments(usage::METERING_PARAMETERS)?),
+        _ if let Some(names) = query_history::parameters(function) => {
+            query_history::query_history(world, session, function, &arguments(names)?)
+        }
         _ => Err(Error::unsupported(format_args!("INFORMATION_SCHEMA.{function}"))),
     };
     rows.map(Some)

@@ -1,22 +1,51 @@
 //! SHOW PARAMETERS and SHOW VARIABLES.
 
+use std::collections::BTreeMap;
+
 use lagline_engine::{DataType, Error, Result, Settings, display};
 use lagline_syntax::{Show, ShowScope};
 
 use super::entry::is_named_by;
+use crate::api::SessionParameter;
 use crate::locks::Locks;
 use crate::output::{Listing, Output};
 use crate::session::{LOCK_TIMEOUT, Session, Switch, USER};
 
-/// Those that can change an answer here.
+/// Those that have an effect here, with their defaults.
+fn defaults() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let switches = Switch::ALL.iter().map(|it| (it.name(), if it.is_on_by_default() { "true" } else { "false" }));
+    switches.chain([LOCK_TIMEOUT, ("QUERY_TAG", "")]).chain(Settings::DEFAULTS.iter().copied())
+}
+
+fn type_like(value: &str) -> &'static str {
+    match value {
+        "true" | "false" => "BOOLEAN",
+        _ if value.parse::<i64>().is_ok() => "NUMBER",
+        _ => "STRING",
+    }
+}
+
+/// For a driver: those that SHOW lists, and any others that were set. An empty format stands for the general one.
+pub fn session_parameters(session: &Session) -> Vec<SessionParameter> {
+    let mut all = BTreeMap::from_iter(defaults().map(|(name, default)| (name, (default, type_like(default)))));
+    for (name, value) in &session.parameters {
+        all.entry(name).or_insert(("", type_like(&value.to_lowercase()))).0 = value;
+    }
+    let parameter = |(name, (value, data_type)): (&str, (&str, &str))| SessionParameter {
+        name: name.into(),
+        value: value.into(),
+        data_type: data_type.into(),
+    };
+    all.into_iter().filter(|(_, (value, _))| !value.is_empty()).map(parameter).collect()
+}
+
 pub fn parameters(session: &Session, show: &Show) -> Result<Output> {
     let is_of_session = match show.scope {
         None | Some(ShowScope::Session) => true,
         Some(ShowScope::Account) => false,
         Some(ShowScope::Object { .. }) => return Err(Error::unsupported("SHOW PARAMETERS of an object")),
     };
-    let switches = Switch::ALL.iter().map(|it| (it.name(), if it.is_on_by_default() { "true" } else { "false" }));
-    let mut defaults = Vec::from_iter(switches.chain([LOCK_TIMEOUT]).chain(Settings::DEFAULTS.iter().copied()));
+    let mut defaults = Vec::from_iter(defaults());
     defaults.retain(|(name, _)| is_named_by(show, name));
     defaults.sort_unstable();
     let set = |name: &str| session.parameters.get(name).filter(|_| is_of_session).map(String::as_str);
@@ -26,11 +55,7 @@ pub fn parameters(session: &Session, show: &Show) -> Result<Output> {
         .text("default", |&(_, default)| default)
         .text("level", |(name, _)| set(name).map_or("", |_| "SESSION"))
         .text("description", |_| "")
-        .text("type", |&(_, default)| match default {
-            "true" | "false" => "BOOLEAN",
-            _ if default.parse::<i64>().is_ok() => "NUMBER",
-            _ => "STRING",
-        })
+        .text("type", |&(_, default)| type_like(default))
         .finish()
 }
 

@@ -3,7 +3,7 @@
 use super::Grammar;
 use crate::error::Result;
 use crate::lexer::Kind;
-use crate::{CopyInto, CopyTransform, Name, Property, Stage, StagePath, StatementKind, ast};
+use crate::{CopyInto, CopyTransform, Name, Property, Stage, StagePath, StatementKind, Transfer, TransferStage, ast};
 
 impl Grammar {
     pub(super) fn copy_into(&mut self) -> Result<StatementKind> {
@@ -21,6 +21,35 @@ impl Grammar {
         };
         options.extend(self.options()?);
         Ok(StatementKind::CopyInto(CopyInto { table, columns, stage, transform, options }))
+    }
+
+    pub(super) fn transfer(&mut self, is_upload: bool) -> Result<StatementKind> {
+        let (local, stage) = if is_upload {
+            (self.local_path()?, self.transfer_stage()?)
+        } else {
+            let stage = self.transfer_stage()?;
+            (self.local_path()?, stage)
+        };
+        Ok(StatementKind::Transfer(Transfer { is_upload, local, stage, options: self.options()? }))
+    }
+
+    fn local_path(&mut self) -> Result<String> {
+        let text = self.tokens.value(self.position);
+        match text.split_at_checked("file://".len()) {
+            Some((scheme, path)) if scheme.eq_ignore_ascii_case("file://") => {
+                self.position += 1;
+                Ok(path.into())
+            }
+            _ => Err(self.expected("a local path, such as file:///tmp/orders.csv")),
+        }
+    }
+
+    fn transfer_stage(&mut self) -> Result<TransferStage> {
+        if self.at("?") {
+            self.expression().map(TransferStage::Bound)
+        } else {
+            self.stage_path().map(TransferStage::Written)
+        }
     }
 
     fn copy_transform(&mut self) -> Result<(StagePath, Vec<Property>, Option<CopyTransform>)> {

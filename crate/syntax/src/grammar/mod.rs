@@ -1,5 +1,6 @@
 //! Our grammar: recursive descent over the lexer's tokens, with a file for each family of statements.
 
+mod access;
 mod alter;
 mod copy;
 mod create;

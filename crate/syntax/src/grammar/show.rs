@@ -13,6 +13,7 @@ const SUBJECTS: &[(&str, ShowSubject)] = &[
     ("COLUMNS", ShowSubject::Columns),
     ("PRIMARY KEYS", ShowSubject::PrimaryKeys),
     ("UNIQUE KEYS", ShowSubject::UniqueKeys),
+    ("IMPORTED KEYS", ShowSubject::ImportedKeys),
     ("PARAMETERS", ShowSubject::Parameters),
     ("VARIABLES", ShowSubject::Variables),
     ("TRANSACTIONS", ShowSubject::Transactions),

@@ -11,8 +11,7 @@ use crate::words::STATEMENTS;
 use crate::{Argument, Call, Expression, ObjectKind, Statement, StatementKind, SyntaxError, ast};
 
 const UNSUPPORTED: &str = "EXPLAIN CHANGES|EXECUTE IMMEDIATE FROM|EXECUTE ALERT|EXECUTE NOTEBOOK|EXECUTE JOB SERVICE|\
-    EXECUTE DBT PROJECT|EXECUTE DCM PROJECT|EXECUTE STREAMLIT|COPY FILES|TRUNCATE MATERIALIZED VIEW|TRUNCATE ERROR TABLE|\
-    PUT|GET";
+    EXECUTE DBT PROJECT|EXECUTE DCM PROJECT|EXECUTE STREAMLIT|COPY FILES|TRUNCATE MATERIALIZED VIEW|TRUNCATE ERROR TABLE";
 const SCRIPTING_ONLY: &str = "LET|IF|FOR|WHILE|LOOP|REPEAT|RETURN|RAISE|OPEN|FETCH|CLOSE";
 /// What ends an unenforced statement whose semicolon is missing, when it starts a line.
 const NEXT_STATEMENTS: &str = "CREATE|ALTER|INSERT|UPDATE|DELETE|MERGE|TRUNCATE|SELECT|SHOW|USE|CALL|GRANT|REVOKE|\
@@ -30,6 +29,8 @@ const RULES: &[(&str, StatementRule)] = &[
     ("COPY", Grammar::copy_into),
     ("LIST|LS", |grammar| Ok(StatementKind::List { stage: grammar.stage_path()?, options: grammar.options()? })),
     ("REMOVE|RM", |grammar| Ok(StatementKind::Remove { stage: grammar.stage_path()?, options: grammar.options()? })),
+    ("PUT", |grammar| grammar.transfer(true)),
+    ("GET", |grammar| grammar.transfer(false)),
     ("CREATE", Grammar::create),
     ("ALTER SESSION", Grammar::alter_session),
     ("ALTER", Grammar::alter),
@@ -85,6 +86,9 @@ impl Grammar {
             return self.block().map(StatementKind::Block);
         }
         self.refuse("", UNSUPPORTED)?;
+        if let Some(access) = self.access() {
+            return Ok(StatementKind::Access(access));
+        }
         match self.choose(RULES) {
             Some(rule) => rule(self),
             None if self.at(SCRIPTING_ONLY) => {
@@ -203,7 +207,7 @@ impl Grammar {
         Ok(())
     }
 
-    fn at_next_statement(&self) -> bool {
+    pub(super) fn at_next_statement(&self) -> bool {
         let drops_object = self.at("DROP") && self.next_is("TABLE|VIEW|DYNAMIC|STREAM|TASK|SCHEMA|DATABASE");
         let sets_variable = self.at("SET") && self.tokens.is(self.position + 2, "=") && !self.is_within_alter();
         let starts = self.at(NEXT_STATEMENTS) && !self.at("GRANT OPTION") || drops_object || sets_variable;

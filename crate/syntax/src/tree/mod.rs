@@ -1,5 +1,6 @@
 //! The statements of a script, as immutable trees. The grammar checks their shape; their meaning is checked later.
 
+mod access;
 mod data;
 mod object;
 mod option;
@@ -8,6 +9,7 @@ mod table;
 
 use std::rc::Rc;
 
+pub use access::*;
 pub use data::*;
 pub use object::*;
 pub use option::*;
@@ -57,6 +59,7 @@ pub enum StatementKind {
         stage: StagePath,
         options: Vec<Property>,
     },
+    Transfer(Transfer),
 
     Create(Box<Create>),
     Alter(Box<Alter>),
@@ -105,7 +108,8 @@ pub enum StatementKind {
     /// Two or more statements joined by `->>`.
     Chain(Vec<Rc<Statement>>),
 
-    /// Access control and the like, which cannot change a result here. `what` reads like `GRANT` or `CREATE ROLE`.
+    Access(Access),
+    /// The rest of access control and the like, which is not remembered. `what` reads like `CREATE USER`.
     Unenforced {
         what: String,
     },
@@ -135,4 +139,21 @@ pub struct Directive {
     pub table: Name,
     pub options: Vec<Property>,
     pub assignments: Vec<(Identifier, Expression)>,
+}
+
+/// PUT or GET.
+#[derive(Debug)]
+pub struct Transfer {
+    pub is_upload: bool,
+    /// The client's file or folder, without `file://`.
+    pub local: String,
+    pub stage: TransferStage,
+    pub options: Vec<Property>,
+}
+
+#[derive(Debug)]
+pub enum TransferStage {
+    Written(StagePath),
+    /// A `?`.
+    Bound(Expression),
 }

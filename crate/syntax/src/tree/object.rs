@@ -250,6 +250,7 @@ pub enum ShowSubject {
     Columns,
     PrimaryKeys,
     UniqueKeys,
+    ImportedKeys,
     Parameters,
     Variables,
     Transactions,

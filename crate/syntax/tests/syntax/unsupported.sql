@@ -13,8 +13,6 @@ select * from table(f(1)) pivot (sum(a) for b in (1));
 select * from table(f(1)) x sample (10);
 with p as procedure () returns int language sql as $$ begin return 1; end $$ call p();
 call model!forecast(3);
-put file:///tmp/data/*.csv @stage auto_compress = false;
-get @stage file:///tmp/;
 copy into @stage from t;
 copy into t from 's3://bucket/path';
 create alert a warehouse = w schedule = '1 minute' if (exists (select 1)) then begin select 1; select 2; end;

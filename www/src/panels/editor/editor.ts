@@ -105,6 +105,7 @@ export class Editor extends Panel {
         </button>
         <button
           class="button primary"
+          ?hidden=${session.isServed}
           @click=${() => session.restart()}
           title="Discard this simulation, and run the whole script in a new one (Ctrl+Shift+Enter)"
         >

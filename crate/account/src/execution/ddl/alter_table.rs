@@ -10,6 +10,8 @@ use super::table::{add_constraint, define_column};
 use crate::execution::{Run, Sessions, with_reader};
 use crate::id::ObjectId;
 use crate::objects::table::{ColumnDefault, ConstraintKind, Table, TableColumn, Write, declared_fields};
+use crate::objects::view::comment_column;
+use crate::output::Note;
 use crate::query::Reader;
 use crate::query::dynamic_table::check_frozen_region;
 use crate::world::World;
@@ -25,6 +27,15 @@ pub(super) fn alter_table(
     if world.objects.catalog[id].kind != ObjectKind::Table && changes_columns(action) {
         return Err(Error::snowflake("The columns of this object follow from its query.")
             .with_hint("Change the query with CREATE OR ALTER or CREATE OR REPLACE."));
+    }
+    if let (TableAction::AlterColumns(changes), Some(_)) = (action, world.objects.get_view(id)) {
+        return changes.iter().try_for_each(|(name, change)| match change {
+            ColumnChange::SetComment(comment) => comment_column(&mut world.objects, id, name, comment.as_deref()),
+            _ => {
+                run.notes.push(Note::unenforced("A tag or a policy", place(name.span)));
+                Ok(())
+            }
+        });
     }
     let mut table =
         world.objects.get_table(id).ok_or_else(|| Error::unsupported("Altering the columns of a view"))?.clone();

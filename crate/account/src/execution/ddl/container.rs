@@ -49,7 +49,7 @@ fn find_or_create_path(
     if let Some(id) = world.objects.catalog.at(&wanted) {
         return Ok(id);
     }
-    if world.objects.catalog.all().any(|(_, object)| object.place == wanted) {
+    if run.session.is_strict() || world.objects.catalog.all().any(|(_, object)| object.place == wanted) {
         return Err(does_not_exist(kind, path).at(span));
     }
     if matches!(wanted.name.as_str(), "SNOWFLAKE" | "SNOWFLAKE_SAMPLE_DATA" | "INFORMATION_SCHEMA") {

@@ -23,6 +23,7 @@ use crate::execution::{Flow, Frame, Run, Sessions, end_of_work, raise_injected_f
 use crate::id::ObjectId;
 use crate::journal::Verb;
 use crate::lineage::Lineage;
+use crate::objects::access::first_privileges;
 use crate::objects::container::{add_container, add_warehouse};
 use crate::objects::sequence::create_sequence;
 use crate::objects::table::{Table, declared_fields};
@@ -60,6 +61,8 @@ pub fn create_object(
     })?;
 
     check_options(create.kind, create.modifiers, &object.properties)?;
+    object.privileges = first_privileges(&world.objects.catalog, &object);
+
     let at_name = |error: Error| error.at(place(create.name.span));
     if let Some(existing) = world.objects.catalog.at(&object.place) {
         let adopts = world.objects.catalog[existing].implicit && matches!(create.definition, Definition::Plain);

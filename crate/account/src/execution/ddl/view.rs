@@ -79,7 +79,8 @@ fn define_view(
             path.strip_prefix(&own[..reference.parts_left_out]).unwrap_or(&path).into()
         };
         let inputs = reader.effects.named_relations(catalog).map(relative).collect();
-        Ok(View { query: query.clone(), fields: query_fields(&planned, columns)?, inputs, revision: 0 })
+        let comments = columns.iter().filter_map(|it| Some((it.name.text.clone(), it.comment.clone()?))).collect();
+        Ok(View { query: query.clone(), fields: query_fields(&planned, columns)?, comments, inputs, revision: 0 })
     })
 }
 

@@ -18,7 +18,7 @@ use crate::objects::Objects;
 use crate::objects::stage::LoadEffect;
 use crate::objects::table::Write;
 use crate::output::Output;
-use crate::query::Dml;
+use crate::query::{Dml, Reader};
 use crate::session::{Switch, fetch_visible, visible_ids};
 use crate::world::World;
 use write::insertion_by;
@@ -35,11 +35,24 @@ pub const UPDATE_COUNTS: [&str; 2] = ["number of rows updated", "number of multi
 pub const DELETE_COUNT: &str = "number of rows deleted";
 
 pub fn run_insert(world: &mut World, run: &mut Run, insert: &Insert) -> Result<Flow> {
-    let (id, rows) = with_reader(world, run, |reader| {
+    let read = |reader: &mut Reader| {
         let (id, target) = reader.target(&insert.table, Dml::insert(insert.overwrite))?;
         let plan = plan_insert(insert, &target, reader.namespace(), reader)?;
         Ok((id, reader.run_plan(&plan)?))
-    })?;
+    };
+    let mut parts = Vec::new();
+    for values in run.bound_rows().iter() {
+        run.session.locals = Default::default();
+        run.session.locals.bind(values.clone());
+        parts.push(with_reader(world, run, read)?);
+    }
+    let (id, rows) = match parts.first() {
+        Some(&(id, _)) => {
+            let batches = Vec::from_iter(parts.iter().map(|(_, rows)| rows));
+            (id, Batch::concat(world.objects.table(id).storage.types(), &batches)?)
+        }
+        None => with_reader(world, run, read)?,
+    };
     let output = Output::counts(&[(INSERT_COUNT, rows.rows)])?;
     let write = insertion_by(&mut world.objects, run, id, rows, insert.overwrite)?;
     begin_write(world, run, vec![write], output)

@@ -31,7 +31,7 @@ impl<'a> Reader<'a> {
         let (level, usual) = match show.subject {
             ShowSubject::Kind(ObjectKind::Database | ObjectKind::Warehouse) => return Ok(ObjectId::ACCOUNT),
             ShowSubject::Kind(ObjectKind::Schema) => (ObjectKind::Database, ObjectKind::Database),
-            ShowSubject::Columns | ShowSubject::PrimaryKeys | ShowSubject::UniqueKeys => {
+            ShowSubject::Columns | ShowSubject::PrimaryKeys | ShowSubject::UniqueKeys | ShowSubject::ImportedKeys => {
                 (ObjectKind::Schema, ObjectKind::Table)
             }
             _ => (ObjectKind::Schema, ObjectKind::Schema),

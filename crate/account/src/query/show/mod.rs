@@ -25,8 +25,9 @@ impl Reader<'_> {
             ShowSubject::Parameters => session::parameters(self.session, show),
             ShowSubject::Variables => session::variables(self.session, show),
             ShowSubject::Columns => columns::show(self.in_scope(show, &|entry| entry.has_columns())?, show),
-            ShowSubject::UniqueKeys => keys::unique_keys(self.shown(show, &|entry| entry.has_columns())?),
             ShowSubject::PrimaryKeys => keys::primary_keys(self.shown(show, &|entry| entry.has_columns())?),
+            ShowSubject::UniqueKeys => keys::unique_keys(self.shown(show, &|entry| entry.has_columns())?),
+            ShowSubject::ImportedKeys => keys::imported_keys(self.shown(show, &|entry| entry.has_columns())?),
             ShowSubject::Transactions => show_transactions(&self.world.locks),
             _ => listing(self, show),
         }
@@ -104,6 +105,7 @@ fn listing(reader: &mut Reader, show: &Show) -> Result<Output> {
         | ShowSubject::Columns
         | ShowSubject::PrimaryKeys
         | ShowSubject::UniqueKeys
+        | ShowSubject::ImportedKeys
         | ShowSubject::Transactions => return Err(Error::unsupported("This SHOW")),
     };
     rows.finish()

@@ -1,0 +1,4 @@
+// The entry point `lagline/server`.
+
+export { serve } from "./serve.js";
+export type * from "./types.js";

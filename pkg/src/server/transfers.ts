@@ -1,0 +1,83 @@
+// PUT and GET. The driver reads and writes its own files, and moves their bytes through addresses that this server
+// signs, as it would with a stage on Google Cloud. So the server touches no file at all.
+
+import type { IncomingMessage } from "node:http";
+import { MAX_FILE_BYTES } from "../actions.js";
+import type { Answer } from "../session/engine.js";
+import type { ServedAccount } from "./account.js";
+import { HttpError, readBytes, type Reply } from "./http.js";
+import type { Query } from "./queries.js";
+import { records } from "./results/json.js";
+
+/** How many files each PUT has taken. */
+const uploads = new WeakMap<Query, number>();
+
+/** What the driver needs in order to carry out the statement. File `n` is at `address/n`. */
+export function instructions(answer: Answer, address: string): object {
+  const rows = records(answer);
+  const stageInfo = {
+    locationType: "GCS",
+    location: "lagline/",
+    region: "local",
+    creds: {},
+    isClientSideEncrypted: false,
+    // A driver that lacks a signed address turns to this host. Without one it would send the file to Google.
+    endPoint: new URL(address).host,
+  };
+  const shared = { encryptionMaterial: null, parallel: 1, overwrite: true, rowtype: [], rowset: [] };
+  if (answer.summary.class === "get") {
+    return {
+      ...shared,
+      command: "DOWNLOAD",
+      src_locations: rows.map(({ file }) => file),
+      presignedUrls: rows.map((_, index) => `${address}/${index}`),
+      localLocation: rows[0]?.local,
+      encryptionMaterial: [],
+      stageInfo,
+    };
+  }
+  const [{ local, auto_compress, source_compression } = {}] = rows;
+  return {
+    ...shared,
+    command: "UPLOAD",
+    src_locations: [local],
+    autoCompress: auto_compress === "1",
+    sourceCompression: source_compression?.toLowerCase(),
+    stageInfo: { ...stageInfo, presignedUrl: `${address}/0` },
+  };
+}
+
+export function download(account: ServedAccount, query: Query, answer: Answer, index: number): Reply | undefined {
+  const location = answer.summary.class === "get" && records(answer)[index]?.location;
+  return location
+    ? { body: account.look((engine) => engine.stagedFile(query.connection.session, location)) }
+    : undefined;
+}
+
+export async function upload(
+  account: ServedAccount,
+  query: Query,
+  answer: Answer,
+  request: IncomingMessage,
+): Promise<Reply> {
+  if (answer.summary.class !== "put") throw new HttpError(405, "That address takes no file.");
+  const content = new Uint8Array(await readBytes(request, MAX_FILE_BYTES));
+  const [statement = {}] = records(answer);
+  const count = uploads.get(query) ?? 0;
+  uploads.set(query, count + 1);
+  const location = `${statement.location}${fileName(statement, content, count)}`;
+  account.perform({ upload: { location, content, session: query.connection.session } });
+  return { body: "" };
+}
+
+/**
+ * A driver asks again for each file, under the name that it is to have. Python's `write_pandas` and Snowpark do not,
+ * so there the name follows from the pattern, and from whether the driver has compressed the file.
+ */
+function fileName(statement: Record<string, string | null>, content: Uint8Array, count: number): string {
+  const name = (statement.local ?? "").replace(/^.*[\\/]/s, "").replaceAll("*", String(count));
+  const mayCompress =
+    statement.auto_compress === "1" && /^(auto_detect|none)$/i.test(statement.source_compression ?? "");
+  const isGzip = content[0] === 0x1f && content[1] === 0x8b;
+  return mayCompress && isGzip && !/\.t?gz$/i.test(name) ? `${name}.gz` : name;
+}
