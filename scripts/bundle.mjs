@@ -10,12 +10,21 @@ import { root, run, say } from "./shell.mjs";
 
 const inPackage = (path) => join(root, "pkg", path);
 
+/** We give MiniJinja its wasm. A user's bundler would look for the file that its own loader names. */
+const withoutJinjaAddress = {
+  name: "without-jinja-address",
+  transform: {
+    filter: { id: /minijinja_js\.js$/ },
+    handler: (code) => code.replace(/new URL\('minijinja_js_bg\.wasm', import\.meta\.url\)/, "undefined"),
+  },
+};
+
 /** Dependencies are bundled in, so that the files load in a browser with no bundler and no import map. */
 export async function bundlePackage() {
   say("Bundling the package");
   const dir = inPackage("dist");
   const alias = { "virtual:glue": inPackage("generated/glue.js") };
-  const shared = { cwd: root, resolve: { alias, mainFields: ["module", "browser", "main"] } };
+  const shared = { cwd: root, resolve: { alias, mainFields: ["module", "browser", "main"] }, plugins: [withoutJinjaAddress] };
   rmSync(dir, { recursive: true, force: true });
   const { output } = await build({
     ...shared,
@@ -44,6 +53,7 @@ export async function bundlePackage() {
     output: { file: join(dir, "lagline.python.js") },
   });
   writeFileSync(join(dir, "lagline.sandbox.wasm"), await buildSandbox());
+  cpSync(join(root, "node_modules/minijinja-js/dist/web/minijinja_js_bg.wasm"), join(dir, "lagline.jinja.wasm"));
   cpSync(inPackage("generated"), dir, { recursive: true, filter: (path) => !path.endsWith("glue.js") });
   // read-excel-file carries its own copy of saxen.
   const bundled = [...output.flatMap((chunk) => chunk.moduleIds ?? []), join(root, "node_modules/saxen"), QUICKJS];
@@ -68,7 +78,7 @@ export function bundleSite() {
 export function printSizes() {
   const kilobytes = (bytes) => `${Math.round(bytes.length / 1000).toLocaleString("en")} kB`.padStart(10);
   say("Sizes, plain and gzip");
-  for (const name of ["lagline.wasm", "lagline.worker.js", "lagline.sandbox.wasm"]) {
+  for (const name of ["lagline.wasm", "lagline.worker.js", "lagline.sandbox.wasm", "lagline.jinja.wasm"]) {
     const bytes = readFileSync(inPackage(`dist/${name}`));
     console.error(name.padEnd(20), kilobytes(bytes), kilobytes(gzipSync(bytes, { level: 9 })));
   }

@@ -35,6 +35,8 @@ export interface SimulatorOptions {
   wasm?: WasmSource;
   /** The address of `lagline.sandbox.wasm`, fetched when a JavaScript body first runs; by default beside this module. */
   sandbox?: string | URL;
+  /** The same for `lagline.jinja.wasm`, fetched when a script first has a condition, a loop or a macro. */
+  jinja?: string | URL;
   /** Runs Python bodies, in Node, with the package `pyodide`. They can then do all that your own program can. */
   python?: boolean;
 }
@@ -48,6 +50,22 @@ export interface NamedScript {
   /** Comes back as the `file` of its results. */
   name: string;
   text: string;
+  /** What its repository gives it, such as variables and macros. */
+  project?: Project;
+}
+
+/** The settings of a script's repository. */
+export interface Project {
+  /** Values of any kind that JSON has. The option `variables` overrides them. */
+  variables?: Record<string, unknown>;
+  /** What `env_var` reads. */
+  environment?: Record<string, string | undefined>;
+  /** The templates that it may import or include, by path. */
+  modules?: Record<string, string>;
+  /** Macros that it may call without an import. */
+  macros?: string;
+  /** Statements that run before it, as when its tool opens a session. */
+  context?: string;
 }
 
 export type Scripts = string | NamedScript | readonly (string | NamedScript)[];

@@ -145,7 +145,7 @@ test("text that only looks like a variable is left alone", async () => {
   const [result] = sim.load("select 'Dear {{ name }}'");
   assert.deepEqual(result.text(), [["Dear {{ name }}"]]);
   assert.match(result.notices[0].message, /If name is a template variable/);
-  assert.throws(() => sim.load("{% if x %} select 1 {% endif %}"), /\{% if x %\} is a template variable or tag/);
+  assert.throws(() => sim.execute("{% if x %} select 1 {% endif %}"), /\{% if x %\} is a template variable or tag/);
 });
 
 test("SQL works as people have it", async () => {
@@ -201,7 +201,7 @@ test("the command line lists what is missing, prints stand-ins, and runs on them
     "sql/b.sql": "create view v as select * from a",
   });
   const run = (...args) => lagline(args, { cwd });
-  assert.match(run("run", "sql").stderr, /a\.sql:1:60: error: The template variable wh has no value.*--var wh=VALUE/s);
+  assert.match(run("run", "sql").stderr, /a\.sql:1:60: usage error: The template variable wh has no value.*--var wh=VALUE/s);
   const failed = run("run", "sql", "--var", "wh=w");
   assert.equal(failed.status, 1);
   assert.match(

@@ -26,6 +26,7 @@ const SETTINGS = {
   for: "value",
   "max-lag": "value",
   "max-credits": "value",
+  quiet: "switch",
   strict: "switch",
   pair: "pairs",
   ignore: "list",

@@ -26,19 +26,22 @@ export const INPUT_HELP = `  --var NAME=VALUE     Gives a Jinja or SnowSQL varia
 export const LOAD_FLAGS = {
   stub: { type: "boolean" },
   "skip-unsupported": { type: "boolean" },
+  quiet: { type: "boolean", short: "q" },
   ...INPUT_FLAGS,
   ...SIMULATION_FLAGS,
 } as const;
 
 export const LOAD_HELP = `  --stub               Guesses the tables and traffic that the scripts lack (lagline stub prints them), and the
                        values of routines that cannot run here
-  --skip-unsupported   Passes over statements that are not simulated, such as CREATE ALERT, and lists them
+  --skip-unsupported   Passes over statements that are not simulated, and lists them
+  -q, --quiet          Prints just the problems and the answer: no result of each statement, and no notes
 ${INPUT_HELP}
 ${SIMULATION_HELP}`;
 
 export interface LoadFlags extends SimulationFlags {
   stub?: boolean;
   "skip-unsupported"?: boolean;
+  quiet?: boolean;
   var?: string[];
   table?: string[];
   "date-order"?: string;
@@ -101,7 +104,7 @@ export function loadInto(simulation: Simulation, sources: Source[], inputs: Need
     const failure = [describeError(sourceOf(error.file), error), cure, remark].filter(Boolean).join("\n\n");
     return { simulation, statements, failure };
   }
-  if (remark) sayOnce(remark);
+  if (remark && !(flags.quiet && flags.stub)) sayOnce(remark);
   return { simulation, statements, failure: undefined };
 }
 

@@ -7,6 +7,7 @@ import { type Command, ExitCode, readFlags, readNumber } from "./command.js";
 import { load, LOAD_FLAGS, LOAD_HELP, type Ran } from "./load.js";
 import { describeError, place, printable, table } from "./print.js";
 import { describeReport } from "./report.js";
+import type { Simulation } from "./simulation.js";
 import { readSources, type Source } from "./sources.js";
 import { warnOfLostTraffic } from "./verdict.js";
 
@@ -45,7 +46,7 @@ export const run: Command = {
       else if (!result.error) printResult(source, result, maxRows);
     };
 
-    statements.forEach(show);
+    statements.filter(({ result }) => !flags.quiet || result.error).forEach(show);
     if (failure) console.error(failure);
     let isSound = !failure;
     if (isSound) simulation.advance(millis);
@@ -61,11 +62,19 @@ export const run: Command = {
     const report = simulation.simulator.report();
     const summary = describeReport(report);
     if (flags.json) console.log(JSON.stringify({ results: records, report }));
+    else if (isSound && flags.quiet) warnOfFailures(simulation);
     else if (isSound && summary) console.log(`\n${summary}`);
     warnOfLostTraffic(report);
     return isSound ? ExitCode.success : ExitCode.failure;
   },
 };
+
+/** What the report would have shown as a count of failures. */
+function warnOfFailures({ simulator }: Simulation): void {
+  for (const { severity, rule, message } of simulator.check()) {
+    if (severity === "error" && rule !== "feed-loss") console.error(`warning: ${printable(message)}`);
+  }
+}
 
 function readMaxRows(text: string | undefined): number | undefined {
   return text === undefined ? text : checkWhole("--max-rows", readNumber("--max-rows", text));

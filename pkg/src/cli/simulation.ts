@@ -45,8 +45,11 @@ export class Simulation {
   readonly #session: Session;
 
   static async open({ seed, start, assume, python, handlers }: SimulationFlags): Promise<Simulation> {
-    const { history, sandbox } = readOpening({ seed: seed === undefined ? seed : readNumber("--seed", seed), start });
-    const hosting = { isRecording: false, sandbox, python: await loadPython(python) };
+    const { history, sandbox, jinja } = readOpening({
+      seed: seed === undefined ? seed : readNumber("--seed", seed),
+      start,
+    });
+    const hosting = { isRecording: false, sandbox, jinja, python: await loadPython(python) };
     return Simulation.over(await Session.open(await compileWasm(), history.options, hosting), { assume, handlers });
   }
 

@@ -1,17 +1,15 @@
 // Reads the scripts that the command line names.
 
-import { readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, statSync } from "node:fs";
+import { dirname } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { messageOf } from "../errors.js";
 import { readText } from "../files/text.js";
+import type { NamedScript } from "../options.js";
 import { configuredScripts } from "./config.js";
-import { inRunningOrder } from "./file-order.js";
+import { projectOf } from "./project.js";
 
-export interface Source {
-  name: string;
-  text: string;
-}
+export type Source = NamedScript;
 
 const STANDARD_INPUT = "-";
 const REASONS: Record<string, string> = {
@@ -23,7 +21,7 @@ const REASONS: Record<string, string> = {
 /** With no paths, `otherwise`, or else standard input if something is piped to it. */
 export async function readSources(given: string[], otherwise = configuredScripts()): Promise<Source[]> {
   const paths = given.length > 0 ? given : otherwise;
-  if (paths.length > 0) return Promise.all(expandFolders(paths).map(readSource));
+  if (paths.length > 0) return (await Promise.all(paths.map(readPath))).flat();
   const piped = process.stdin.isTTY ? undefined : await readSource(STANDARD_INPUT);
   // In CI, a forgotten file would otherwise pass as an empty script.
   if (!piped?.text) throw new Error("Name a file, or pipe a script to standard input.");
@@ -44,12 +42,11 @@ export async function readBytes(path: string): Promise<Uint8Array> {
   }
 }
 
-/** A folder stands for the .sql files anywhere in it. */
-function expandFolders(paths: string[]): string[] {
-  return paths.flatMap((path) => {
-    if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
-    const names = readdirSync(path, { recursive: true, encoding: "utf8" }).filter((name) => /\.sql$/i.test(name));
-    if (names.length === 0) throw new Error(`There is no .sql file in ${path}.`);
-    return inRunningOrder(names).map((name) => join(path, name));
-  });
+/** A folder stands for the scripts anywhere in it. */
+async function readPath(path: string): Promise<Source[]> {
+  const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
+  const { project, scriptsIn } = await projectOf(isFolder ? path : dirname(path));
+  const paths = isFolder ? scriptsIn(path) : [path];
+  if (paths.length === 0) throw new Error(`There is no .sql file to run in ${path}.`);
+  return Promise.all(paths.map(async (each) => ({ ...(await readSource(each)), project })));
 }

@@ -15,8 +15,15 @@ export class Rewritten {
   readonly #replacements: (Replacement & { at: number })[] = [];
   #lineStarts: number[] | undefined;
 
-  /** The replacements are in order, and do not overlap. */
-  constructor(original: string, replacements: Replacement[]) {
+  /**
+   * The replacements are in order, and do not overlap. If the original was itself rendered from a template, `rendering`
+   * leads back to that.
+   */
+  constructor(
+    original: string,
+    replacements: Replacement[],
+    private readonly rendering?: { template: Rewritten; origin: (offset: number) => number },
+  ) {
     let [text, position] = ["", 0];
     for (const replacement of replacements) {
       text += original.slice(position, replacement.start);
@@ -36,6 +43,10 @@ export class Rewritten {
 
   /** For offsets in the original. */
   locate(start: number, end: number): TextSpan {
+    if (this.rendering) {
+      const { template, origin } = this.rendering;
+      return template.locate(origin(start), Math.max(origin(start), origin(Math.max(start, end - 1)) + 1));
+    }
     this.#lineStarts ??= [0, ...Array.from(this.#original.matchAll(/\n/g), ({ index }) => index + 1)];
     const line = countWhile(this.#lineStarts, (lineStart) => lineStart <= start);
     return { start, end, line, column: start - (this.#lineStarts[line - 1] ?? 0) + 1 };
@@ -51,7 +62,7 @@ export class Rewritten {
 }
 
 /** By bisection: the items that pass stand first. */
-function countWhile<T>(items: T[], passes: (item: T) => boolean): number {
+export function countWhile<T>(items: T[], passes: (item: T) => boolean): number {
   let [low, high] = [0, items.length];
   while (low < high) {
     const middle = (low + high) >> 1;

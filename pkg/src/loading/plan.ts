@@ -37,9 +37,9 @@ export function plan(session: Session, scripts: Scripts, options: LoadOptions): 
     ...named.map(({ text = "" }) => text),
     checkText("context.after", after),
   ];
-  const templates = new Templates(texts, variables);
+  const templates = new Templates(texts, variables, session.jinja);
   templates.passOver(before);
-  const written: Part[] = named.map((script) => templates.fill(script));
+  const written: Part[] = named.flatMap((script) => [...contextOf(script), templates.fill(script)]);
   const needs: Needs = { variables: [...templates.variables.values()], missing: [], stubs: "" };
   if (needs.variables.some(isLacking)) return { needs, parts: [], steps: [] };
 
@@ -87,6 +87,12 @@ function partsOf(filling: Filling): Part[] {
   const text = `-- The rows of a data file.\ninsert into ${filling.table} values (null)`;
   const insertion = { ...generated(filling.file, text), filling };
   return filling.definition ? [generated(filling.file, filling.definition), insertion] : [insertion];
+}
+
+/** Its statements stand at the very top of the script. */
+function contextOf({ name, project }: Partial<NamedScript>): Part[] {
+  const text = project?.context;
+  return text ? [{ name, rewritten: new Rewritten("", [{ start: 0, end: 0, text }]), unfilled: [] }] : [];
 }
 
 function generated(name: string, text: string): Part {

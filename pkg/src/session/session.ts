@@ -31,14 +31,16 @@ export interface Copying {
 /** What a session takes from the place where it runs. */
 export interface Hosting {
   isRecording: boolean;
-  /** The address of the JavaScript sandbox. */
+  /** The addresses of the JavaScript sandbox and of Jinja. */
   sandbox: string;
+  jinja: string;
   python?: Interpreter;
 }
 
 export class Session {
   readonly options: AccountOptions;
   readonly handlers: Handlers;
+  readonly jinja: string;
   readonly #sandbox: string;
   readonly #module: WebAssembly.Module;
   readonly #isRecording: boolean;
@@ -53,6 +55,7 @@ export class Session {
   private constructor(module: WebAssembly.Module, options: AccountOptions, instance: Instance, hosting: Hosting) {
     this.options = options;
     this.handlers = new Handlers(hosting.python);
+    this.jinja = hosting.jinja;
     this.#sandbox = hosting.sandbox;
     this.#module = module;
     this.#isRecording = hosting.isRecording;

@@ -7,7 +7,7 @@ import type { RanStatement } from "./types.js";
 
 const CONTEXT = /^(use|set|unset|alter\s+session)\b/i;
 const CONTAINER =
-  /^create\s+(?:or\s+\w+\s+)?(?:transient\s+)?(database|schema)\s+(?:if\s+not\s+exists\s+)?((?:"[^"]*"|[^\s"])+)/i;
+  /^(?:create|define)\s+(?:or\s+\w+\s+)?(?:transient\s+)?(database|schema)\s+(?:if\s+not\s+exists\s+)?((?:"[^"]*"|[^\s"])+)/i;
 const PLAIN_CREATE = /^create\s+(?!or\s)(?!(?:\w+\s+){1,4}if\s+not\s+exists\b)/i;
 
 /** Stand-ins are for what the account holds already, so they belong to neither version. */
@@ -57,9 +57,15 @@ function byFile(statements: readonly RanStatement[]): Map<string, string[]> {
     files.set(file, list);
     list.push(statement);
   }
-  const written = (list: RanStatement[]): string[] =>
-    list.sort((a, b) => (a.span?.start ?? 0) - (b.span?.start ?? 0)).map(({ sql }) => sql);
-  return new Map([...files].map(([file, list]) => [file, written(list)]));
+  return new Map([...files].map(([file, list]) => [file, inWrittenOrder(list)]));
+}
+
+/** A template's loop gives several statements one place, and only their running order tells them apart. */
+function inWrittenOrder(statements: RanStatement[]): string[] {
+  const startOf = ({ span }: RanStatement): number => span?.start ?? 0;
+  const starts = statements.map(startOf).filter((start) => start > 0);
+  const hasLoop = new Set(starts).size < starts.length;
+  return (hasLoop ? statements : statements.toSorted((a, b) => startOf(a) - startOf(b))).map(({ sql }) => sql);
 }
 
 function contextOf(sql: string): string[] {

@@ -22,6 +22,7 @@ export const WHAT_IF_OPTIONS = [
   "assumptions",
   "wasm",
   "sandbox",
+  "jinja",
   "python",
   "duration",
   "signal",
@@ -49,12 +50,21 @@ export class Trial {
     pipeline: Pipeline<S>,
     options: WhatIfOptions,
   ): Promise<Trial> {
-    const { seed, start, assumptions, wasm, sandbox, python, signal } = options;
+    const { seed, start, assumptions, wasm, sandbox, jinja, python, signal } = options;
     if (typeof pipeline !== "string" && typeof pipeline !== "function") {
       throw wrongType("A pipeline", "a script or a function", pipeline);
     }
     signal?.throwIfAborted();
-    const simulator = await open({ seed, start, assumptions, wasm, sandbox, record: false, ...(python && { python }) });
+    const simulator = await open({
+      seed,
+      start,
+      assumptions,
+      wasm,
+      sandbox,
+      jinja,
+      record: false,
+      ...(python && { python }),
+    });
     try {
       await simulator.pauseFeeds();
       const [{ database, schema } = {}] = await simulator.sessions();

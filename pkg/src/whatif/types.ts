@@ -17,7 +17,7 @@ export interface RanStatement {
 
 export interface WhatIfOptions extends Pick<
   SimulatorOptions,
-  "seed" | "start" | "assumptions" | "wasm" | "sandbox" | "python"
+  "seed" | "start" | "assumptions" | "wasm" | "sandbox" | "jinja" | "python"
 > {
   /** How long the traffic runs. By default a day, or as many days as the slowest lag, schedule or goal needs. */
   duration?: Duration;

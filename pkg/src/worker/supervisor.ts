@@ -13,18 +13,18 @@ export class Supervisor {
   readonly #address: URL;
   readonly #module: WebAssembly.Module;
   readonly #options: History["options"];
-  readonly #sandbox: string;
+  readonly #addresses: Pick<Opening, "sandbox" | "jinja">;
   /** Undefined if the worker keeps no log. */
   #entries: TimedEntry[] | undefined;
   #connection: Connection | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #isClosed = false;
 
-  constructor(address: URL, module: WebAssembly.Module, { history: { options }, sandbox }: Opening) {
+  constructor(address: URL, module: WebAssembly.Module, { history: { options }, sandbox, jinja }: Opening) {
     this.#address = address;
     this.#module = module;
     this.#options = options;
-    this.#sandbox = sandbox;
+    this.#addresses = { sandbox, jinja };
     this.now = options.start;
   }
 
@@ -83,7 +83,7 @@ export class Supervisor {
     }
     await this.open({
       isRecording: true,
-      sandbox: this.#sandbox,
+      ...this.#addresses,
       history: { options: this.#options, entries: this.#entries, now: this.now },
     });
   }

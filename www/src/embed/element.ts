@@ -20,7 +20,7 @@ class LaglineSim extends Base implements LaglineSimElement {
   static defaultPlayground: string | null = null;
   static observedAttributes = [
     ...["src", "setup", "panels", "autoplay", "speed", "seed", "start", "elapsed", "window", "select", "assume"],
-    ...["height", "theme", "playground", "wasm", "worker", "sandbox"],
+    ...["height", "theme", "playground", "wasm", "worker", "sandbox", "jinja"],
   ];
 
   readonly #root = this.attachShadow({ mode: "open" });

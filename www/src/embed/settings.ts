@@ -16,7 +16,7 @@ export interface Settings {
   height: string | null;
   theme: string | null;
   beginning: Beginning;
-  engine: { wasm?: string; worker?: string; sandbox?: string };
+  engine: { wasm?: string; worker?: string; sandbox?: string; jinja?: string };
 }
 
 export function readSettings(element: Element): Settings {
@@ -49,7 +49,7 @@ export function readSettings(element: Element): Settings {
       advance: given("elapsed"),
       assumptions: read("assume", 'pairs such as "scale=1000"', readAssumptions),
     },
-    engine: { wasm: given("wasm"), worker: given("worker"), sandbox: given("sandbox") },
+    engine: { wasm: given("wasm"), worker: given("worker"), sandbox: given("sandbox"), jinja: given("jinja") },
   };
 }
 

@@ -99,7 +99,7 @@ export class Session {
   /** False from the start of an opening until it has run to its end, or the reader has gone on from where it stopped. */
   #isWhole = false;
 
-  constructor(private readonly engine: Pick<WorkerOptions, "wasm" | "worker" | "sandbox"> = {}) {}
+  constructor(private readonly engine: Pick<WorkerOptions, "wasm" | "worker" | "sandbox" | "jinja"> = {}) {}
 
   get ready(): boolean {
     return this.#simulator !== null;
@@ -184,7 +184,9 @@ export class Session {
   }
 
   /** What another simulator needs in order to run a script as this one would. */
-  async conditions(): Promise<Pick<WorkerOptions, "wasm" | "worker" | "sandbox" | "seed" | "start" | "assumptions">> {
+  async conditions(): Promise<
+    Pick<WorkerOptions, "wasm" | "worker" | "sandbox" | "jinja" | "seed" | "start" | "assumptions">
+  > {
     const { seed, start } = this.#simulator ?? this.#beginning;
     const figures = await this.#simulator?.assumptions().catch(() => undefined);
     const changed = figures?.filter((figure) => figure.value !== figure.default);

@@ -132,7 +132,7 @@ fn is_definition(kind: &StatementKind) -> bool {
     use StatementKind::*;
     match kind {
         Access(access) => !matches!(access.what(), "USE ROLE" | "SHOW"),
-        Unenforced { what } => !what.starts_with("USE"),
+        Unenforced { what } => !["USE", "SHOW", "DESCRIBE"].iter().any(|verb| what.starts_with(verb)),
         Create(create) => create.kind != ObjectKind::Task,
         _ => matches!(kind, Alter(_) | Drop(_) | Undrop { .. }),
     }

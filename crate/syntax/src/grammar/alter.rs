@@ -7,7 +7,8 @@ use crate::error::Result;
 use crate::{Alter, AlterAction, DropObject, Identifier, StatementKind, SyntaxError};
 
 /// What can be set on, or added to, an object without changing its rows.
-const ATTACHMENTS: &str = "TAG|CONTACT|SEARCH OPTIMIZATION|DATA METRIC FUNCTION|ALL ROW ACCESS POLICIES|DCM PROJECT";
+const ATTACHMENTS: &str = "TAG|CONTACT|SEARCH OPTIMIZATION|DATA METRIC FUNCTION|ALL ROW ACCESS POLICIES|DCM PROJECT|\
+    CLASSIFICATION_PROFILE";
 const UPKEEP: &str =
     "SUSPEND RECLUSTER|RESUME RECLUSTER|RECLUSTER|SUSPEND SEARCH OPTIMIZATION|RESUME SEARCH OPTIMIZATION";
 const UNSUPPORTED: &str = "ABORT ALL QUERIES|ENABLE|DISABLE|PRIMARY|ADD FILES|REMOVE FILES|ADD PARTITION|\
@@ -96,6 +97,9 @@ impl Grammar {
         let start = self.position;
         let what = if let Some(upkeep) = self.take(UPKEEP) {
             Some(upkeep.to_string())
+        } else if self.at("ENABLE|DISABLE") && self.next_is("MANAGED|REPLICATION|FAILOVER") {
+            self.skip()?;
+            self.take("MANAGED ACCESS|REPLICATION|FAILOVER").map(String::from)
         } else if let Some(verb) = self.take("SET|UNSET|ADD|DROP|MODIFY") {
             let attachment = self.take(ATTACHMENTS).or_else(|| self.take(POLICIES));
             // `ADD tag VARCHAR` and `DROP contact` are about columns.

@@ -13,11 +13,20 @@ const UNSUPPORTED_SOURCES: &str = "USING TEMPLATE|FROM BACKUP SET|FROM SNAPSHOT 
 impl Grammar {
     pub(super) fn create(&mut self) -> Result<StatementKind> {
         let start = self.position;
-        let mut mode = match self.after("OR", |grammar| grammar.expect("REPLACE|ALTER"))? {
+        let mode = match self.after("OR", |grammar| grammar.expect("REPLACE|ALTER"))? {
             Some("REPLACE") => CreateMode::OrReplace,
             Some(_) => CreateMode::OrAlter,
             None => CreateMode::New,
         };
+        self.create_as(mode, start)
+    }
+
+    /// In the files of a DCM project, DEFINE stands for CREATE OR ALTER.
+    pub(super) fn define(&mut self) -> Result<StatementKind> {
+        self.create_as(CreateMode::OrAlter, self.position)
+    }
+
+    fn create_as(&mut self, mut mode: CreateMode, start: usize) -> Result<StatementKind> {
         let modifiers = self.modifiers();
         if let Some(what) = self.unenforced_kind("CREATE") {
             return self.unenforced(what);

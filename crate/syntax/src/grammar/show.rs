@@ -1,7 +1,7 @@
 //! `SHOW` and `DESCRIBE`.
 
 use super::Grammar;
-use super::kind::KINDS;
+use super::kind::{KINDS, UNENFORCED_PLURALS};
 use crate::error::Result;
 use crate::lexer::Kind;
 use crate::words::closest;
@@ -25,6 +25,10 @@ const LOOKALIKES: &str = "TAGS|SHARES|STREAMLITS|TYPES|DATABASE|ROLES|USERS";
 impl Grammar {
     pub(super) fn show(&mut self) -> Result<StatementKind> {
         let terse = self.eat("TERSE");
+        if let Some(subject) = self.take(UNENFORCED_PLURALS) {
+            self.skip_until(")|->>")?;
+            return Ok(StatementKind::Unenforced { what: format!("SHOW {subject}") });
+        }
         let subject = self.show_subject()?;
         let history = self.eat("HISTORY");
         let like = self.after("LIKE", Self::string)?;
@@ -70,6 +74,9 @@ impl Grammar {
     }
 
     pub(super) fn describe(&mut self) -> Result<StatementKind> {
+        if let Some(what) = self.unenforced_kind("DESCRIBE") {
+            return self.unenforced(what);
+        }
         let is_bare_name = self.tokens.ends_statement(self.position + 1) || self.next_is(".");
         let kind = if is_bare_name { ObjectKind::Table } else { self.object_kind("DESCRIBE")? };
         let (name, signature) = (self.name()?, self.signature(kind)?);

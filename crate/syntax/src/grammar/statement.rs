@@ -15,7 +15,7 @@ const UNSUPPORTED: &str = "EXPLAIN CHANGES|EXECUTE IMMEDIATE FROM|EXECUTE ALERT|
 const SCRIPTING_ONLY: &str = "LET|IF|FOR|WHILE|LOOP|REPEAT|RETURN|RAISE|OPEN|FETCH|CLOSE";
 /// What ends an unenforced statement whose semicolon is missing, when it starts a line.
 const NEXT_STATEMENTS: &str = "CREATE|ALTER|INSERT|UPDATE|DELETE|MERGE|TRUNCATE|SELECT|SHOW|USE|CALL|GRANT|REVOKE|\
-    EXECUTE|COPY INTO|DESCRIBE|BEGIN";
+    EXECUTE|COPY INTO|DESCRIBE|BEGIN|DEFINE";
 
 type StatementRule = fn(&mut Grammar) -> Result<StatementKind>;
 
@@ -32,6 +32,8 @@ const RULES: &[(&str, StatementRule)] = &[
     ("PUT", |grammar| grammar.transfer(true)),
     ("GET", |grammar| grammar.transfer(false)),
     ("CREATE", Grammar::create),
+    ("DEFINE", Grammar::define),
+    ("ATTACH", |grammar| grammar.unenforced("ATTACH".to_string())),
     ("ALTER SESSION", Grammar::alter_session),
     ("ALTER", Grammar::alter),
     ("DROP", Grammar::drop_object),

@@ -25,7 +25,6 @@ create database d from share a.b;
 create dynamic table d (a int) target_lag = downstream warehouse = w refresh using (insert into self select 1);
 create procedure p(a out int) returns int as begin a := 1; end;
 create snowflake.ml.forecast m(input_data => table(v));
-alter account set timezone = 'UTC';
 alter warehouse w abort all queries;
 alter iceberg table t refresh;
 drop streamlit s;
