@@ -22,7 +22,7 @@ impl Sandbox {
     }
 
     pub fn put(&mut self, location: &str, content: &[u8]) {
-        self.0.start(Action::Put { location: location.into(), content: content.into() }).unwrap();
+        self.0.start(Action::Put { location: location.into(), content: content.into(), decoded: None }).unwrap();
     }
 
     /// Goes on after a failure. If there was none, it gives the last statement's rows as sorted lines.

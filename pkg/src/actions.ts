@@ -18,12 +18,14 @@ import type { ExecuteOptions, FaultOptions, FeedOptions, FileContent, InsertRows
 import type { Command } from "./session/log.js";
 import type { Session } from "./session/session.js";
 import { encodeRows } from "./values/input.js";
-import type { FeedSettings } from "./wire.js";
+import type { DecodedFile, FeedSettings } from "./wire.js";
 
 export const MAX_FILE_BYTES = 256 * 2 ** 20;
 const FEED_NUMBERS = ["initialRows", "updates", "deletes", "burst"] as const;
 const FEED_DURATIONS = ["delay", "batch", "burstEvery", "burstLength"] as const;
-const FEED_OPTIONS = ["rate", ...FEED_NUMBERS, ...FEED_DURATIONS, "quietHours", "set"] as const;
+const FEED_OPTIONS = ["rate", ...FEED_NUMBERS, ...FEED_DURATIONS, "quietHours", "set", "stage"] as const;
+
+type Put = Extract<Command, { put: unknown }>;
 
 export function execute(sql: string, options: ExecuteOptions): Command {
   return { execute: script(sql, options) };
@@ -38,7 +40,7 @@ export function insert(table: string, rows: InsertRows): Command {
   return { insert: { table: checkText("table", table), ...encodeRows(rows) } };
 }
 
-export function put(location: string, content: FileContent): Command {
+export function put(location: string, content: FileContent, decoded?: DecodedFile): Put {
   const bytes = typeof content === "string" ? new TextEncoder().encode(content) : asBytes(content);
   if (!bytes) throw wrongType("content", "a string, a Uint8Array or an ArrayBuffer", content);
   if (bytes.length > MAX_FILE_BYTES) {
@@ -46,7 +48,7 @@ export function put(location: string, content: FileContent): Command {
     throw new SqlError({ kind: "limit", message, hint: "Split it into several. One COPY INTO loads them all." });
   }
   // A copy, since the log keeps it and the caller may reuse the buffer.
-  return { put: { location: checkText("location", location), content: new Uint8Array(bytes) } };
+  return { put: { location: checkText("location", location), content: new Uint8Array(bytes), decoded } };
 }
 
 export function openChannel(table: string, channel: string): Command {
@@ -84,11 +86,12 @@ export function inject(session: Session, name: string, fault: FaultOptions | nul
 export function feed(session: Session, table: string, options: FeedOptions | null): Command {
   checkText("table", table);
   if (options === null) return { feed: { table, settings: null } };
-  const { rate, quietHours, set = {} } = checkOptions("the options", options, FEED_OPTIONS);
+  const { rate, quietHours, stage, set = {} } = checkOptions("the options", options, FEED_OPTIONS);
   if (rate !== 0 && typeof rate !== "string") throw wrongType("rate", 'such as "10/second", or 0', rate);
   const settings: FeedSettings = { rate: String(rate), set: { ...checkObject("set", set) } };
   for (const [column, expression] of Object.entries(set)) checkText(`set.${column}`, expression);
   if (quietHours !== undefined) settings.quietHours = checkText("quietHours", quietHours);
+  if (stage !== undefined) settings.stage = checkText("stage", stage);
   for (const name of FEED_NUMBERS) {
     if (options[name] !== undefined) settings[name] = checkFinite(name, options[name]);
   }

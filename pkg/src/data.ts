@@ -3,6 +3,7 @@
 export type {
   Activity,
   ActivityEvent,
+  AlertReport,
   Assumption,
   CatalogEntry,
   ChannelStatus,
@@ -26,6 +27,7 @@ export type {
   Notice,
   NoticeKind,
   ObjectDigest,
+  PipeReport,
   Place,
   PlanStep,
   Point,

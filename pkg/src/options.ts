@@ -174,6 +174,8 @@ export interface FeedOptions {
   quietHours?: string;
   /** SQL expressions by column, which may read the row's other columns. */
   set?: Record<string, string>;
+  /** A location such as `"@inbox/orders/"`. Each batch, a minute by default, is a file there for a pipe or a COPY. */
+  stage?: string;
 }
 
 /** A check finds an error for each of these that is exceeded. */

@@ -5,6 +5,8 @@ import { loadPython } from "./bodies/python/load.js";
 import { checkChoice, checkFinite, checkOptions, checkText, checkTime, checkWhole, wrongType } from "./checks.js";
 import { compileWasm } from "./compile.js";
 import { closedError } from "./errors.js";
+import { isGzip, isParquet } from "./files/signatures.js";
+import { decodeStaged } from "./files/staged.js";
 import { Loading, throwFailure } from "./loading/load.js";
 import { LOAD_OPTIONS, NEEDS_OPTIONS, plan } from "./loading/plan.js";
 import { foldName, hasName } from "./names.js";
@@ -48,7 +50,7 @@ export async function createSimulator(options: SimulatorOptions = {}): Promise<S
   const { history, ...hosting } = readOpening(checkOptions("the options", options, [...SIMULATOR_OPTIONS, "python"]));
   const python = await loadPython(options.python);
   const session = await Session.open(await compileWasm(options.wasm), history.options, { ...hosting, python });
-  const simulator = new Simulator(session, finish(session.restore(history)));
+  const simulator = new Simulator(session, finish(session.restore(history)), decodeStaged);
   if (options.assumptions !== undefined) simulator.assume(options.assumptions);
   return simulator;
 }
@@ -58,9 +60,13 @@ export class Simulator {
   /** Set if a restored save replayed to a different state than was saved. */
   readonly restoreNotice: string | undefined;
   #openSession: Session | undefined;
+  /** Absent in a worker, whose script cannot fetch a decoder. Its page decodes for it. */
+  readonly #decode: typeof decodeStaged | undefined;
+  #filesDecoding = 0;
 
   /** @internal */
-  constructor(session: Session, restoreNotice?: string) {
+  constructor(session: Session, restoreNotice?: string, decode?: typeof decodeStaged) {
+    this.#decode = decode;
     this.#openSession = session;
     this.restoreNotice = restoreNotice;
   }
@@ -141,9 +147,22 @@ export class Simulator {
     this.#perform({ pauseFeeds: false });
   }
 
-  /** Puts a file on a stage for COPY INTO, at a location such as `"@stage/orders.csv"`. It replaces any file there. */
-  put(location: string, content: FileContent): void {
-    this.#perform(actions.put(location, content));
+  /**
+   * Puts a file on a stage, at a location such as `"@stage/orders.csv"`. It replaces any file there. For gzip or Parquet
+   * it returns a promise to await, since their decoders are fetched on first need.
+   */
+  put(location: string, content: FileContent): Promise<void> | undefined;
+  put(location: string, content: FileContent, decoded?: wire.DecodedFile): Promise<void> | undefined {
+    const { put } = actions.put(location, content, decoded);
+    if (this.#decode && (isGzip(put.content) || isParquet(put.content))) return this.#decodeAndPut(put, this.#decode);
+    this.#perform({ put }, this.#sessionForFiles);
+    return undefined;
+  }
+
+  async #decodeAndPut(put: { location: string; content: Uint8Array }, decode: typeof decodeStaged): Promise<void> {
+    this.#filesDecoding += 1;
+    const decoded = await decode(put.content).finally(() => (this.#filesDecoding -= 1));
+    this.#perform({ put: { ...put, decoded } }, this.#sessionForFiles);
   }
 
   /** Opens a Snowpipe Streaming channel. Opening it again discards the rows that have not committed. */
@@ -259,7 +278,7 @@ export class Simulator {
     return this.#session.look((engine) => engine.report());
   }
 
-  /** How long changes took to reach each dynamic table, and each table that a task writes. */
+  /** How long changes took to reach each dynamic table, and each table that a task or a pipe writes. */
   freshness(options: FreshnessOptions = {}): wire.Freshness[] {
     const from = checkTime("from", checkOptions("the options", options, ["from"]).from ?? this.start);
     return this.#session.look((engine) => engine.freshness(from));
@@ -330,12 +349,18 @@ export class Simulator {
   }
 
   get #session(): Session {
+    // A COPY would otherwise find no file, and succeed.
+    if (this.#filesDecoding > 0) throw new Error("A gzip or Parquet file is still being decoded. Await put().");
+    return this.#sessionForFiles;
+  }
+
+  get #sessionForFiles(): Session {
     if (!this.#openSession) throw closedError();
     return this.#openSession;
   }
 
-  #perform(command: Command): Result[] {
-    const results = finish(run(this.#session, command, { maxRows: ALL_ROWS, withText: true }));
+  #perform(command: Command, session = this.#session): Result[] {
+    const results = finish(run(session, command, { maxRows: ALL_ROWS, withText: true }));
     return results.map((data) => new Result(data));
   }
 }

@@ -10,7 +10,11 @@ session?: number,
 /**
  * Only for a single statement.
  */
-binds?: Array<Bind>, } } | { "openSession": { session: number, } } | { "logIn": { session: number, login: Login, } } | { "request": ClientRequest } | { "upload": { session: number, location: string, content: Uint8Array, } } | { "closeSession": { session: number, } } | { "submit": { session: number, sql: string, continueOnError: boolean, binds?: Array<Bind>, } } | { "wait": { sessions: Array<number>, horizon?: number, } } | { "cancelStatement": { session: number, } } | { "advance": { millis: number, } } | { "assume": { [key in string]: number } } | { "inject": { name: string, fault: Fault | null, } } | { "feed": { table: string, settings: FeedSettings | null, } } | { "pauseFeeds": boolean } | { "stubRoutines": boolean } | { "put": { location: string, content: Uint8Array, } } | { "openChannel": { table: string, channel: string, } };
+binds?: Array<Bind>, } } | { "openSession": { session: number, } } | { "logIn": { session: number, login: Login, } } | { "request": ClientRequest } | { "upload": { session: number, location: string, content: Uint8Array, decoded?: DecodedFile, } } | { "offerFile": { pattern: string, name: string, content: Uint8Array, decoded?: DecodedFile, } } | { "closeSession": { session: number, } } | { "submit": { session: number, sql: string, continueOnError: boolean, binds?: Array<Bind>, } } | { "wait": { sessions: Array<number>, horizon?: number, } } | { "cancelStatement": { session: number, } } | { "advance": { millis: number, } } | { "assume": { [key in string]: number } } | { "inject": { name: string, fault: Fault | null, } } | { "feed": { table: string, settings: FeedSettings | null, } } | { "pauseFeeds": boolean } | { "stubRoutines": boolean } | { "put": { location: string, content: Uint8Array,
+/**
+ * For gzip and Parquet, which the core cannot decode.
+ */
+decoded?: DecodedFile, } } | { "openChannel": { table: string, channel: string, } };
 
 export type Activity = { from: number, to: number,
 /**
@@ -27,6 +31,16 @@ omitted: number,
 noDataRefreshes: number, };
 
 export type ActivityEvent = { "type": "refresh" } & Refresh | { "type": "taskRun" } & TaskRun | { "type": "write", time: number, name: string, inserted: number, deleted: number, } | { "type": "suspension", time: number, name: string, reason: string, } | { "type": "warehouse", time: number, name: string, running: boolean, } | { "type": "notification", time: number, recipients: string, subject: string, body: string, };
+
+export type AlertReport = { name: string,
+/**
+ * Runs, as are `conditionFalse` and `failed`.
+ */
+triggered: number, conditionFalse: number, failed: number,
+/**
+ * Its share of the time that its warehouse was busy, or its serverless credits.
+ */
+credits: number, };
 
 export type AnswerColumn = { name: string,
 /**
@@ -113,6 +127,11 @@ export type ColumnInfo = { name: string,
 type: string, };
 
 /**
+ * What the host has found behind a staged file's bytes.
+ */
+export type DecodedFile = { "inflated": Uint8Array } | { "parquet": { columns: Array<[string, string]>, rows: string, } } | { "damaged": string } | { "tooLarge": string };
+
+/**
  * What a statement would answer with.
  */
 export type Description = {
@@ -183,7 +202,11 @@ export type FeedSettings = { rate: string, initialRows?: number, updates?: numbe
 /**
  * SQL expressions, by column.
  */
-set?: { [key in string]: string }, };
+set?: { [key in string]: string },
+/**
+ * A location such as `@inbox/orders/`. Each batch is a file there, for a pipe or a COPY to load.
+ */
+stage?: string, };
 
 export type Finding = { rule: FindingRule, severity: Severity,
 /**
@@ -199,10 +222,10 @@ fixChangesRows: boolean,
  */
 sql: string | null, place: Place | null, };
 
-export type FindingRule = "auto-full" | "never-refreshes" | "unmet-lag" | "high-churn" | "replaced-source" | "idle-warehouse" | "suspended-task" | "unconsumed-stream" | "shared-stream" | "merge-duplicates" | "merge-not-repeatable" | "failing" | "feed-loss";
+export type FindingRule = "auto-full" | "never-refreshes" | "unmet-lag" | "high-churn" | "replaced-source" | "idle-warehouse" | "suspended-task" | "suspended-alert" | "paused-pipe" | "unconsumed-stream" | "shared-stream" | "merge-duplicates" | "merge-not-repeatable" | "failing" | "feed-loss";
 
 /**
- * The time from a change in any source to its commit in a dynamic table, or in a table that a task writes.
+ * The time from a change in any source to its commit in a dynamic table, or in a table that a task or a pipe writes.
  */
 export type Freshness = { name: string,
 /**
@@ -255,8 +278,8 @@ export type GraphEdge = { from: string, to: string, kind: EdgeKind, };
 
 export type GraphNode = {
 /**
- * Unique. That of a feed is `feed:` and its table's name; that of a task, `task:` and its own. That
- * of a table, view or stream that a temporary one hides is `shadowed:` and its name.
+ * Unique. That of a feed is `feed:` and its table's name; that of a task, stage, pipe or alert,
+ * its kind, a colon and its own. That of a table, view or stream that a temporary one hides is `shadowed:` and its name.
  */
 id: string,
 /**
@@ -268,7 +291,8 @@ name: string,
  */
 label: string, kind: NodeKind, state: NodeState,
 /**
- * For a stream, the changes waiting in it. Absent for views, tasks and feeds.
+ * For a stream, the changes waiting in it; for a stage, its files; for a pipe, the files that wait for it.
+ * Absent for views, tasks, alerts and feeds.
  */
 rows: number | null, mode: RefreshMode | null,
 /**
@@ -404,7 +428,7 @@ place: Place | null, columns: Array<ColumnInfo>, reasons: Array<Reason>,
  */
 refreshes: Array<Refresh>,
 /**
- * The latest, newest first.
+ * The latest, newest first: a task's or an alert's runs, or a pipe's loads.
  */
 taskRuns: Array<TaskRun>,
 /**
@@ -412,7 +436,7 @@ taskRuns: Array<TaskRun>,
  */
 hasFault: boolean, };
 
-export type NodeKind = "table" | "view" | "materializedView" | "dynamicTable" | "stream" | "task" | "feed";
+export type NodeKind = "table" | "view" | "materializedView" | "dynamicTable" | "stream" | "task" | "feed" | "stage" | "pipe" | "alert";
 
 export type NodeState = "idle" | "waiting" | "running" | "failed" | "upstreamFailed" | "suspended" | "unscheduled" | "stale";
 
@@ -440,6 +464,16 @@ contents: string,
  * Its refreshes, runs and credits, which follow from the cost model.
  */
 activity: string, };
+
+export type PipeReport = { name: string,
+/**
+ * From a file's arrival to the commit of its rows.
+ */
+latency: number,
+/**
+ * Files, as are `failed` and `waiting`.
+ */
+loaded: number, failed: number, waiting: number, rows: number, credits: number, };
 
 /**
  * A stretch of a statement that was run. The result with the same `sql` says where that stands in its script.
@@ -521,9 +555,9 @@ export type RefreshTrigger = "SCHEDULED" | "MANUAL" | "CREATION";
 
 export type Report = { from: number, to: number,
 /**
- * Of all warehouses and serverless tasks.
+ * Of all warehouses, pipes, and serverless tasks and alerts.
  */
-credits: number, tables: Array<TableReport>, tasks: Array<TaskReport>, warehouses: Array<WarehouseReport>, feeds: Array<FeedReport>, };
+credits: number, tables: Array<TableReport>, tasks: Array<TaskReport>, warehouses: Array<WarehouseReport>, feeds: Array<FeedReport>, pipes: Array<PipeReport>, alerts: Array<AlertReport>, };
 
 export type RowCounts = { inserted: number, updated: number, deleted: number,
 /**
@@ -652,7 +686,7 @@ hops: Array<Hop>, };
  */
 export type Waits = {
 /**
- * Until a feed or a channel committed the change.
+ * Until a feed, a channel, a pipe or a COPY committed the change.
  */
 delivery: number,
 /**

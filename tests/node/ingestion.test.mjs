@@ -1,111 +1,200 @@
-// Feeds, staged files and channels, through the API.
+// Real files on a stage, and pipelines that start with a pipe.
 
 import assert from "node:assert/strict";
+import { readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { createSimulator } from "lagline";
-import { simulator, stateOf } from "./support.mjs";
+import { gzipSync } from "node:zlib";
+import { DuckDBInstance } from "@duckdb/node-api";
+import { check, compare, createSimulator, sweep } from "lagline";
+import { CLI, folderWith, MINUTE, node, ROOT, simulator } from "./support.mjs";
 
-const TABLE = "create table t (id int, kind string, seen_at timestamp_ltz); create stage s;";
-const count = (sim) => sim.query("select count(*) as n from t")[0].N;
+const BY_NAME = "match_by_column_name = case_insensitive";
+const text = (sim, sql) => sim.execute(sql).at(-1).text();
+const outline = ({ verdict }) => [verdict.status, ...new Set(verdict.reasons.map(({ kind }) => kind))];
 
-test("a feed from the API is the feed of its comment", async () => {
-  const [byApi, byComment] = [await simulator(TABLE), await simulator(TABLE)];
-  byApi.feed("t", {
-    rate: "3/second",
-    updates: 0.2,
-    deletes: 0.1,
-    delay: 1500,
-    batch: "5 seconds",
-    burst: 4,
-    burstEvery: "2 minutes",
-    burstLength: "10 seconds",
-    quietHours: "09:03-09:04",
-    set: { kind: "case when id % 2 = 0 -- a remark\n then 'even' else 'odd' end" },
-  });
-  byComment.execute(byApi.inspect("feed:t").definition);
-  for (const sim of [byApi, byComment]) sim.advance("5 minutes");
-  assert.ok(count(byApi) > 400);
-  assert.deepEqual(byComment.query("select * from t"), byApi.query("select * from t"));
-  assert.deepEqual(byApi.query("select distinct kind from t where id % 2 = 0"), [{ KIND: "even" }]);
+async function parquet(context, query, codec = "snappy") {
+  const path = join(folderWith(context, {}), "t.parquet");
+  const connection = await (await DuckDBInstance.create()).connect();
+  await connection.run(`copy (${query}) to '${path}' (compression ${codec})`);
+  return readFileSync(path);
+}
+
+test("Parquet keeps its types and exact values, in each codec", async (context) => {
+  const query = `select 9007199254740993 as id, 12345678901234567890.12::decimal(30, 2) as price, 0.1::double as ratio,
+    'nan'::double as odd, timestamp '2026-01-02 03:04:05.678901' as at, date '2026-01-02' as day, 'é"\n' as note,
+    [1, null] as list, {'a': 'b'} as struct, null::int as nothing`;
+  const sim = await simulator("create stage s; create file format f type = parquet");
+  for (const codec of ["snappy", "gzip", "zstd", "brotli", "lz4", "uncompressed"]) {
+    await sim.put(`@s/${codec}`, await parquet(context, query, codec));
+  }
+  sim.execute(`create table t using template (select array_agg(object_construct(*)) within group (order by order_id)
+      from table(infer_schema(location => '@s', file_format => 'f', ignore_case => true)));
+    copy into t from @s file_format = f ${BY_NAME}`);
+  const exact = `select id, price, ratio, odd, to_varchar(at, 'FF6'), day, note, to_json(list), struct:a::string, nothing`;
+  assert.deepEqual(text(sim, `${exact}, count(*) from t group by all`), [
+    [
+      "9007199254740993",
+      "12345678901234567890.12",
+      "0.1",
+      "NaN",
+      "678901",
+      "2026-01-02",
+      'é"\n',
+      "[1,null]",
+      "b",
+      null,
+      "6",
+    ],
+  ]);
+  assert.deepEqual(text(sim, "select distinct typeof($1:ratio), typeof($1:at) from @s (file_format => f)"), [
+    ["DOUBLE", "TIMESTAMP_NTZ"],
+  ]);
 });
 
-test("null removes a feed", async () => {
-  const sim = await simulator(TABLE);
-  sim.feed("t", { rate: "1/second" });
-  sim.advance("10 seconds");
-  sim.feed("t", null);
-  sim.advance("1 hour");
-  assert.equal(count(sim), 10);
+test("a bad file is named with its line, and loads nothing", async (context) => {
+  const whole = await parquet(context, "select * from (values ('1'), ('x')) as rows (id)");
+  const cases = [
+    [gzipSync("1\n2\nx\n"), "", /File 'bad', line 3/],
+    [gzipSync("1\n".repeat(1000)).subarray(0, 20), "", /gzip is damaged[^]*File 'bad'/],
+    [gzipSync(Buffer.alloc(300 * 2 ** 20), { level: 1 }), "", /more than 256 MiB[^]*File 'bad'/],
+    [whole, `file_format = (type = parquet) ${BY_NAME}`, /File 'bad', line 2/],
+    [whole.subarray(0, -12), `file_format = (type = parquet) ${BY_NAME}`, /Parquet is damaged[^]*File 'bad'/],
+    [whole, "", /is Parquet, and its format is CSV/],
+  ];
+  for (const [content, options, message] of cases) {
+    const sim = await simulator(`create stage s; create table t (id int); create table piped (id int);
+      create pipe p auto_ingest = true as copy into piped from @s ${options}`);
+    await sim.put("@s/bad", content);
+    assert.throws(() => sim.execute(`copy into t from @s ${options}`), { message });
+    sim.advance(MINUTE);
+    assert.deepEqual(text(sim, "select * from t union all select * from piped"), []);
+    assert.match(sim.check().find(({ rule }) => rule === "failing").message, message);
+  }
+});
+
+test("nothing runs while a put has yet to be awaited", async () => {
+  const sim = await simulator("create stage s; create table t (id int)");
+  const putting = ["a", "b"].map((name) => sim.put(`@s/${name}.gz`, gzipSync("1")));
+  assert.throws(() => sim.execute("copy into t from @s"), /Await put/);
+  await Promise.all(putting);
+  assert.equal(sim.query("copy into t from @s").length, 2);
+});
+
+test("a save brings back a pipe's queue and memory, and an alert", async () => {
+  const sim = await simulator(`create stage s; create table t (doc variant); create table pages (n int);
+    create pipe p auto_ingest = true as copy into t from @s file_format = (type = json);
+    create alert a if (exists (select 1 from t)) then insert into pages values (1); alter alert a resume`);
+  await sim.put("@s/1.json.gz", gzipSync('{"a": 1}'));
+  sim.advance(MINUTE);
+  await sim.put("@s/2.json.gz", gzipSync('{"a": 2}'));
+  const restored = await createSimulator({ restore: sim.save() });
+  assert.equal(restored.restoreNotice, undefined);
+  restored.put("@s/1.json.gz", '{"a": 3}');
+  const pipeOf = (each) => each.digest().objects.find(({ name }) => name.startsWith("pipe"));
+  assert.deepEqual(pipeOf(restored), pipeOf(sim));
+  restored.advance(MINUTE);
+  assert.notDeepEqual(pipeOf(restored), pipeOf(sim));
+  assert.deepEqual(text(restored, "select sum(doc:a)::int, (select count(*) from pages) from t"), [["3", "2"]]);
+});
+
+test("the worker and the main module hold no decoder", () => {
+  for (const name of ["lagline.worker.js", "index.js"]) {
+    assert.doesNotMatch(readFileSync(join(ROOT, "pkg/dist", name), "utf8"), /gzip is damaged|Parquet is damaged/);
+  }
+});
+
+const LANDING = `create warehouse wh auto_suspend = 60; create stage inbox file_format = (type = json);
+  create table raw (id int, amount int);`;
+const COPY = `copy into raw from @inbox/orders ${BY_NAME}`;
+const PIPE = `${LANDING} create pipe loading auto_ingest = true as ${COPY};`;
+const TASK = `${LANDING} create task loading warehouse = wh schedule = '10 minutes' as ${COPY}; alter task loading resume;`;
+const FEED = "\n-- @feed raw stage = @inbox/orders rate = '5/minute'\n";
+const TOTAL = "create dynamic table total target_lag = '1 minute' warehouse = wh as select sum(amount) as n from raw;";
+
+test("freshness counts from a file's arrival, also while it waits", async () => {
+  const sim = await simulator(PIPE + TOTAL);
+  const of = (label) => sim.freshness().find(({ name }) => name.endsWith(label));
+  sim.put("@inbox/orders/1.json", '{"id": 1}');
+  sim.advance(10_000);
+  assert.deepEqual([of("RAW").waiting, of("TOTAL").waiting], [10_000, 10_000]);
+  sim.advance(2 * MINUTE);
+  assert.deepEqual([of("RAW").worst, of("TOTAL").waits.delivery, of("TOTAL").waiting], [30_000, 30_000, null]);
+  assert.equal(sim.report().pipes[0].credits.toExponential(2), ((9 / 1e9) * 0.0037).toExponential(2));
   assert.deepEqual(
-    sim.graph().nodes.map(({ kind }) => kind),
-    ["table"],
+    sim.graph().edges.map(({ from, to }) => `${from} ${to}`.replaceAll("LAGLINE.PUBLIC.", "")),
+    ["stage:INBOX pipe:LOADING", "pipe:LOADING RAW", "RAW TOTAL"],
   );
 });
 
-test("a bad feed is refused, and the old one goes on", async () => {
-  const sim = await simulator(TABLE);
-  sim.feed("t", { rate: "1/second" });
-  for (const [options, message] of [
-    [{ rate: 5 }, /rate must be such as/],
-    [{ rate: "fast" }, /rate must be such as/],
-    [{ rate: 0, speed: 1 }, /no "speed"/],
-    [{ rate: 0, updates: NaN }, /updates must be a finite number/],
-    [{ rate: 0, set: { kind: 1 } }, /set.kind must be a string/],
-    [{ rate: 0, set: { kind: "1 +" } }, /In the expression for kind/],
-    [{ rate: 0, set: { kind: "'a\nb'" } }, /line break/],
-    [undefined, /must be an object/],
+test("a check judges a pipeline from its files on", async () => {
+  const checked = (script, maxLag) => check(script, { maxLag, duration: "1 hour" });
+  assert.deepEqual(outline(await checked(PIPE + FEED, "2 minutes")), ["pass"]);
+  assert.deepEqual(outline(await checked(PIPE + FEED, "1 minute")), ["fail", "finding"]);
+  assert.deepEqual(outline(await checked(TASK + FEED + TOTAL, "15 minutes")), ["pass"]);
+  assert.deepEqual(outline(await checked(TASK + FEED + TOTAL, "5 minutes")), ["fail", "finding"]);
+  const paused = await checked(
+    `${PIPE + FEED + TOTAL} alter pipe loading set pipe_execution_paused = true`,
+    "5 minutes",
+  );
+  assert.deepEqual([...new Set(paused.findings.map(({ rule }) => rule))].sort(), ["lag-budget", "paused-pipe"]);
+  const unfed = await checked(PIPE + TOTAL, "5 minutes");
+  assert.deepEqual(outline(unfed), ["not shown", "no-traffic"]);
+  assert.match(unfed.verdict.reasons[0].fix, /@feed LAGLINE.PUBLIC.RAW stage = @LAGLINE.PUBLIC.INBOX/);
+});
+
+test("a comparison waits for files, and a sweep counts their wait", async () => {
+  const compared = await compare(PIPE + FEED + TOTAL, TASK + FEED + TOTAL, { duration: "47 minutes" });
+  assert.deepEqual(outline(compared), ["pass"]);
+  const wrong = TASK.replace("@inbox/orders", "@inbox/other") + FEED + TOTAL;
+  assert.equal((await compare(PIPE + FEED + TOTAL, wrong, { duration: "1 hour" })).verdict.status, "fail");
+  const swept = (freshness) =>
+    sweep(PIPE + FEED + TOTAL, { freshness, duration: "1 hour", lags: ["1 minute", "10 minutes"] });
+  assert.equal((await swept("4 minutes")).pick.lag, MINUTE);
+  assert.deepEqual(outline(await swept("80 seconds")), ["fail", "unmet-goal"]);
+});
+
+test("stand-ins deliver through a pipe, a task or its procedure, and not through a COPY that never runs again", async () => {
+  const procedure = `${LANDING} create procedure p() returns int as begin ${COPY}; end;`;
+  const calling = "create task t warehouse = wh schedule = '5 minutes' as call p(); alter task t resume;";
+  for (const [script, isStaged] of [
+    [PIPE, true],
+    [TASK + TOTAL, true],
+    [procedure + calling + TOTAL, true],
+    [procedure + TOTAL, false],
+    [`${LANDING} ${COPY}; ${TOTAL}`, false],
   ]) {
-    assert.throws(() => sim.feed("t", options), message);
+    const sim = await simulator();
+    sim.load(script, { stub: true });
+    sim.advance(15 * MINUTE);
+    const [{ rows, files }] = sim.query(`select count(*) as "rows",
+      (select count(*) from snowflake.account_usage.copy_history) as "files" from raw`);
+    assert.deepEqual([rows > 250, files > 0], [true, isStaged], script);
   }
-  assert.throws(() => sim.feed("nowhere", null), /does not exist/);
-  sim.advance("3 seconds");
-  assert.equal(count(sim), 3);
 });
 
-test("a file is text or bytes, and is copied when it is put", async () => {
-  const sim = await simulator(TABLE);
-  const bytes = Buffer.from("2,b,");
-  sim.put("@s/text.csv", "1,é,");
-  sim.put("@s/bytes.csv", bytes);
-  sim.put("@s/buffer.csv", new TextEncoder().encode("3,c,").buffer);
-  bytes.fill(0);
-  const copy = await createSimulator({ restore: sim.save() });
-  const rows = copy.query("copy into t from @s; select listagg(kind) within group (order by id) as kinds from t");
-  assert.deepEqual(rows, [{ KINDS: "ébc" }]);
-  assert.throws(() => sim.put("@s/f", 1), /content must be/);
-  assert.throws(() => sim.put("s/f", ""), /names no staged file/);
-});
-
-test("a channel commits its token with its rows, and a reopen discards the rest", async () => {
-  const sim = await simulator(TABLE);
-  assert.throws(() => sim.appendRows("t", "c", [{ id: 1 }]), /has no channel/);
-  assert.deepEqual(sim.openChannel("t", "c"), { offsetToken: null, committedRows: 0, pendingRows: 0, error: null });
-  sim.appendRows("t", "c", [{ id: 1 }], "1");
-  sim.appendRows("t", "c", [{ id: 2 }]);
-  assert.throws(() => sim.appendRows("t", "c", [{ id: 3 }, { id: "x" }], "3"), /column ID/);
-  sim.advance("5 seconds");
-  sim.appendRows("t", "c", [{ id: 4 }], "4");
-  assert.deepEqual(sim.channelStatus("t", "c"), { offsetToken: "1", committedRows: 2, pendingRows: 1, error: null });
-  sim.openChannel("t", "c");
-  sim.advance("1 minute");
-  assert.equal(count(sim), 2);
-});
-
-test("feeds, files and channels are saved and rewound", async () => {
-  const sim = await simulator(TABLE);
-  sim.feed("t", { rate: "2/second", updates: 0.3 });
-  sim.put("@s/f", "1000,a,");
-  sim.execute("copy into t from @s");
-  sim.openChannel("t", "c");
-  sim.appendRows("t", "c", [{ id: 2000 }], "token");
-  sim.advance("3 seconds");
-  const [earlier, state] = [sim.now, stateOf(sim)];
-  sim.advance("1 minute");
-
-  const copy = await createSimulator({ restore: sim.save() });
-  assert.deepEqual(stateOf(copy), stateOf(sim));
-  assert.equal(copy.channelStatus("t", "c").offsetToken, "token");
-  sim.rewind(earlier);
-  assert.deepEqual(stateOf(sim), state);
-  assert.equal(sim.channelStatus("t", "c").pendingRows, 1);
+test("PUT on the command line reads only under the folders that were named", (context) => {
+  const setUp = "create stage s; create table t (n int);";
+  const cwd = folderWith(context, {
+    "data/a.csv": "1\n",
+    "data/b.csv.gz": gzipSync("2\n"),
+    "other.csv": "4\n",
+    "inside.sql": `${setUp}
+      put file://data/*.csv* @s/in;
+      put 'file://data/?.csv' @s/in;
+      select "target", "status" from table(result_scan(last_query_id()));
+      --> a.csv.gz | SKIPPED
+      copy into t from @s/in;
+      select sum(n) from t;
+      --> 3`,
+    "outside.sql": `${setUp} put file://data/../other.csv @s;`,
+  });
+  symlinkSync(join(cwd, "other.csv"), join(cwd, "data/link.csv"));
+  const lagline = (...args) => node([CLI, ...args], { cwd });
+  const inside = lagline("test", "inside.sql", "--files", "data");
+  assert.equal(inside.status, 0, inside.stdout + inside.stderr);
+  assert.equal(lagline("run", "outside.sql", "--files", ".").status, 0);
+  for (const args of [["inside.sql"], ["outside.sql", "--files", "data"]]) {
+    assert.match(lagline("run", ...args).stderr, /PUT of a file that Lagline was not given/);
+  }
 });

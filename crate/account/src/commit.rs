@@ -4,6 +4,7 @@ use lagline_engine::{Error, Result};
 use lagline_storage::Version;
 
 use crate::api::ActivityEvent;
+use crate::objects::alert::offer_new_rows;
 use crate::objects::stream::notify_streams;
 use crate::objects::table::{Write, surviving_table};
 use crate::world::World;
@@ -20,10 +21,11 @@ pub fn commit_and_announce(world: &mut World, write: Write) -> Result<()> {
 pub fn commit(world: &mut World, write: Write) -> Result<Version> {
     let now = world.clock.now();
     let is_dynamic = world.objects.is_dynamic_table(write.table);
-    let table = surviving_table(&mut world.objects, write.table)?;
-    if table.storage.types() != write.inserted.types() {
+    if surviving_table(&mut world.objects, write.table)?.storage.types() != write.inserted.types() {
         return Err(Error::snowflake("The table's columns changed while the statement ran."));
     }
+    offer_new_rows(&mut world.objects, &mut world.clock, &write)?;
+    let table = world.objects.table_mut(write.table);
     let version = if is_dynamic {
         table.storage.commit(now, &write.deleted, write.inserted)?
     } else {

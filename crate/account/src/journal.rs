@@ -14,6 +14,7 @@ use crate::output::Output;
 
 pub const MAX_EVENTS: usize = 1000;
 const MAX_MERGES: usize = 100;
+const MAX_NOTIFICATIONS: usize = 10_000;
 const MAX_STATEMENTS: usize = 10_000;
 const MAX_DRAWING_STATEMENTS: usize = 10_000;
 const MAX_RESULTS: usize = 1000;
@@ -33,6 +34,7 @@ pub struct Journal {
     queries: u64,
     hosted_calls: u32,
     events: VecDeque<ActivityEvent>,
+    notifications: VecDeque<Notification>,
     omitted: u64,
     taken_at: i64,
 }
@@ -65,6 +67,26 @@ pub struct LoggedStatement {
     pub rows: usize,
     pub counts: RowCounts,
     pub error: Option<(Option<Code>, Rc<str>)>,
+}
+
+/// A message that Snowflake would have sent.
+#[derive(Clone)]
+pub struct Notification {
+    pub time: i64,
+    /// As MESSAGE_SOURCE spells it.
+    pub source: &'static str,
+    pub integration: String,
+    pub recipients: String,
+    pub subject: String,
+    pub body: String,
+}
+
+impl Notification {
+    /// What the ERROR_INTEGRATION of a pipe or a task gets.
+    pub fn of_failure(time: i64, source: &'static str, integration: &str, object: &str, body: String) -> Notification {
+        let (recipients, subject) = (integration.into(), format!("{object} failed"));
+        Notification { time, source, integration: integration.into(), recipients, subject, body }
+    }
 }
 
 /// What a DDL statement did to its object.
@@ -189,6 +211,20 @@ impl Journal {
             self.omitted += 1;
         }
         self.events.push_back(event);
+    }
+
+    pub fn notify(&mut self, notification: Notification) {
+        let Notification { time, recipients, subject, body, .. } = notification.clone();
+        self.announce(ActivityEvent::Notification { time, recipients, subject, body });
+        if self.notifications.len() == MAX_NOTIFICATIONS {
+            self.notifications.pop_front();
+        }
+        self.notifications.push_back(notification);
+    }
+
+    /// The latest, oldest first.
+    pub fn notifications(&self) -> impl DoubleEndedIterator<Item = &Notification> {
+        self.notifications.iter()
     }
 
     pub fn take_activity(&mut self, now: i64) -> Activity {

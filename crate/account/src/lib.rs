@@ -34,6 +34,8 @@ pub mod world;
 
 mod commit;
 
+mod staging;
+
 // Reading, which changes nothing.
 pub mod session;
 

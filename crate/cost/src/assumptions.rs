@@ -91,6 +91,10 @@ assumptions! {
         "The credits of a second-generation warehouse against a first.", "Reported for AWS and GCP; 1.25 on Azure.";
     streaming_latency_ms "streamingLatencyMs" = 5000.0 in 1.0..=600_000.0,
         "From an append to a Snowpipe Streaming channel to the commit of its rows.", "Documented, as the best case.";
+    pipe_latency_ms "pipeLatencyMs" = 30_000.0 in 1.0..=86_400_000.0,
+        "From a file's arrival, or a pipe's REFRESH, to the commit of its rows.", "Assumed: documented as typically within a minute.";
+    pipe_credits_per_gb "pipeCreditsPerGb" = 0.0037 in 0.0..=100.0,
+        "What a pipe is billed for a gigabyte: of text before compression, or of Parquet as stored.", "Documented, since December 2025.";
     auto_picks_adaptive "autoPicksAdaptive" = 1.0 in 0.0..=1.0,
         "1 if AUTO resolves to ADAPTIVE or FULL; 0 for the older INCREMENTAL or FULL.", "Documented and observed in 2026.";
     replacing_keeps_tracking "replacingKeepsTracking" = 0.0 in 0.0..=1.0,

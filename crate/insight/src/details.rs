@@ -13,8 +13,10 @@ use lagline_account::show::entry_of;
 use lagline_engine::{Error, OperatorReport, Result};
 use lagline_syntax::ObjectKind;
 
+use crate::alert::alert_details;
 use crate::graph::node_of;
-use crate::node::find_node;
+use crate::node::{PREFIXES, find_node};
+use crate::pipe::{pipe_details, stage_details};
 use crate::place::place_of_name;
 use crate::reasons::{refresh_reasons, table_reasons};
 use crate::rows::page_of;
@@ -33,9 +35,16 @@ pub fn details(account: &Account, name: &str) -> Result<NodeDetails> {
     if let Some(task) = name.strip_prefix(TASK_NODE_PREFIX) {
         return task_details(world, account.sessions(), account.session(), task);
     }
+    if let Some((kind, rest)) = PREFIXES.iter().find_map(|&(kind, prefix)| Some((kind, name.strip_prefix(prefix)?))) {
+        return details_of_kind(account, kind, rest);
+    }
     let id = match find_node(&world.objects.catalog, account.session(), name) {
         Ok(id) => id,
-        Err(error) => return task_details(world, account.sessions(), account.session(), name).map_err(|_| error),
+        Err(error) => {
+            let task = task_details(world, account.sessions(), account.session(), name).ok();
+            let other = || PREFIXES.iter().find_map(|&(kind, _)| details_of_kind(account, kind, name).ok());
+            return task.or_else(other).ok_or(error);
+        }
     };
     let table = world.objects.get_dynamic_table(id);
     let refreshes = table.into_iter().flat_map(|table| {
@@ -56,6 +65,16 @@ pub fn details(account: &Account, name: &str) -> Result<NodeDetails> {
         refreshes: refreshes.map(|record| describe_refresh(&world.objects.catalog, id, &record)).collect(),
         task_runs: Vec::new(),
         has_fault: world.objects.faults.has(id),
+    })
+}
+
+fn details_of_kind(account: &Account, kind: ObjectKind, name: &str) -> Result<NodeDetails> {
+    let world = account.world();
+    let id = find_by_text(&world.objects.catalog, account.session(), name, kind)?;
+    Ok(match kind {
+        ObjectKind::Pipe => pipe_details(world, id),
+        ObjectKind::Alert => alert_details(world, id),
+        _ => stage_details(world, id),
     })
 }
 

@@ -50,8 +50,10 @@ fn account_digest(objects: &Objects, now: i64, session: &Session) -> ObjectDiges
     let variables = session.variables.iter().map(|(name, it)| {
         format!("{name} {}", display(&it.value, it.data_type, &session.settings).unwrap_or_default())
     });
+    let logging = ["LOG_LEVEL", "LOG_EVENT_LEVEL", "EVENT_TABLE"].into_iter();
+    let logging = logging.filter_map(|name| Some(format!("account {name} {}", objects.event_log.account.text(name)?)));
     let activity = [format!("{} {:.9}", now, total_credits(objects, now))];
-    object("account".into(), context.into_iter().chain(parameters), variables, activity)
+    object("account".into(), context.into_iter().chain(parameters).chain(logging), variables, activity)
 }
 
 fn object_digest(channels: &Channels, world: &World, id: ObjectId) -> ObjectDigest {
@@ -91,7 +93,19 @@ fn object_digest(channels: &Channels, world: &World, id: ObjectId) -> ObjectDige
         Content::Warehouse(it) => {
             activity.push(format!("{} {:.9}", it.resumes, it.meter.total(world.clock.now()).credits))
         }
-        Content::Container | Content::View(_) | Content::Routine(_) | Content::Stage | Content::FileFormat => {}
+        Content::Stage(directory) => contents.extend(directory.as_deref().map(rows)),
+        Content::Pipe(pipe) => {
+            contents.extend(pipe.remembered(world.clock.now()).cloned());
+            contents.extend(pipe.queue.iter().map(|file| format!("{} {}", file.path, file.due)));
+            activity.push(format!("{} {} {}", pipe.totals.files, pipe.totals.failed_files, pipe.totals.rows));
+        }
+        Content::Alert(alert) => {
+            definition.push(alert.started_at.is_some().to_string());
+            contents.push(alert.new_rows.iter().map(|rows| rows.rows).sum::<usize>().to_string());
+            let counts = alert.counts;
+            activity.push(format!("{} {} {}", counts.triggered, counts.condition_false, counts.failed));
+        }
+        Content::Container | Content::View(_) | Content::Routine(_) | Content::FileFormat => {}
     }
     object(name, definition, contents, activity)
 }
@@ -102,7 +116,9 @@ pub fn digest_of_version_one(account: &Account) -> String {
     let mut digest =
         Random::new(world.clock.now() as u64, &format!("{:.9}", total_credits(&world.objects, world.clock.now())))
             .next_u64();
-    for (id, table) in world.objects.tables().filter(|&(id, _)| world.objects.catalog.exists(id)) {
+    // Version 1 had no default event table.
+    let is_counted = |id| world.objects.catalog.exists(id) && !world.objects.catalog[id].modifiers.event;
+    for (id, table) in world.objects.tables().filter(|&(id, _)| is_counted(id)) {
         let data_timestamp = world.objects.get_dynamic_table(id).and_then(|table| table.data_timestamp()).unwrap_or(0);
         let name = world.objects.catalog.full_name(id);
         let state = format!("{name} {} {} {data_timestamp}", table.storage.version(), table.storage.rows());

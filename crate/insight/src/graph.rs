@@ -4,18 +4,22 @@ use std::collections::BTreeSet;
 
 use lagline_account::Account;
 use lagline_account::api::{EdgeKind, Graph, GraphEdge, GraphNode, NodeKind, NodeState, RefreshState};
+use lagline_account::catalog::Catalog;
 use lagline_account::clock::Clock;
 use lagline_account::execution::Sessions;
 use lagline_account::id::{ObjectId, SessionId};
 use lagline_account::objects::dynamic_table::{DynamicTable, Phase, expired_source};
 use lagline_account::objects::view::view_inputs;
 use lagline_account::objects::{Content, Objects};
+use lagline_account::query::pipe_loader;
 use lagline_account::scheduler::refresh::RefreshScheduler;
 use lagline_account::world::World;
 use lagline_syntax::ObjectKind;
 
+use crate::alert::{alert_footprint, alert_node};
 use crate::credits::total_credits;
-use crate::node::{bare_node, node_id};
+use crate::node::{PREFIXES, bare_node, node_id};
+use crate::pipe::{pipe_node, stage_node};
 use crate::stream::stream_node;
 use crate::task::{task_edges, task_node};
 
@@ -35,9 +39,22 @@ pub fn graph(account: &Account) -> Graph {
         if node.kind == NodeKind::Task {
             edges.extend(task_edges(world, id));
         }
+        let [reads, writes] = match node.kind {
+            NodeKind::Alert => alert_footprint(world, id),
+            NodeKind::Pipe => {
+                let table = pipe_loader(world, id).map(|loader| loader.table);
+                [[world.objects.pipe(id).stage].into(), table.into_iter().collect()]
+            }
+            _ => Default::default(),
+        };
+        let pairs = reads.into_iter().map(|read| [read, id]).chain(writes.into_iter().map(|written| [id, written]));
+        for pair in pairs.filter(|pair| pair.iter().all(|&it| is_drawn(&world.objects.catalog, it))) {
+            let [from, to] = pair.map(|it| node_id(&world.objects.catalog, it));
+            edges.push(GraphEdge { from, to, kind: EdgeKind::Data });
+        }
         nodes.push(node);
     }
-    for (node, table) in account.feeds().nodes(world.clock.now()) {
+    for (node, table) in account.feeds().nodes(world) {
         edges.extend(table.map(|table| GraphEdge {
             from: node.id.clone(),
             to: node_id(&world.objects.catalog, table),
@@ -48,6 +65,8 @@ pub fn graph(account: &Account) -> Graph {
     // Another session's temporary objects are not drawn.
     let drawn = BTreeSet::from_iter(nodes.iter().map(|node| node.id.as_str()));
     edges.retain(|edge| drawn.contains(edge.from.as_str()) && drawn.contains(edge.to.as_str()));
+    let linked = BTreeSet::from_iter(edges.iter().flat_map(|edge| [&edge.from, &edge.to]));
+    nodes.retain(|node| node.kind != NodeKind::Stage || linked.contains(&node.id));
     let time_zone = account.session().settings.time_zone.rules().iana_name().unwrap_or("UTC").to_string();
     Graph {
         now: world.clock.now(),
@@ -57,6 +76,11 @@ pub fn graph(account: &Account) -> Graph {
         nodes,
         edges,
     }
+}
+
+/// A procedure or a sequence may have a table's name, and so its id.
+fn is_drawn(catalog: &Catalog, id: ObjectId) -> bool {
+    catalog.exists(id) && (catalog[id].is_relation() || PREFIXES.iter().any(|(kind, _)| *kind == catalog[id].kind))
 }
 
 /// Nothing for an object that is not drawn.
@@ -70,15 +94,17 @@ pub fn node_of(refreshes: &RefreshScheduler, world: &World, sessions: &Sessions,
             return Some(stream_node(world, id, bare_node(&world.objects.catalog, id, NodeKind::Stream)));
         }
         ObjectKind::Task => return Some(task_node(world, sessions, id)),
+        ObjectKind::Pipe => return Some(pipe_node(world, id)),
+        ObjectKind::Alert => return Some(alert_node(world, id)),
+        ObjectKind::Stage if world.objects.catalog.is_shadowed(SessionId::DEFAULT, id) => return None,
+        ObjectKind::Stage => return Some(stage_node(world, id)),
         ObjectKind::Database
         | ObjectKind::Schema
         | ObjectKind::Warehouse
         | ObjectKind::Procedure
         | ObjectKind::Function
         | ObjectKind::Sequence
-        | ObjectKind::Stage
-        | ObjectKind::FileFormat
-        | ObjectKind::Pipe => return None,
+        | ObjectKind::FileFormat => return None,
     };
     let node = GraphNode {
         rows: world.objects.get_table(id).map(|table| table.storage.rows() as u64),
@@ -138,7 +164,9 @@ fn inputs_of(objects: &Objects, id: ObjectId) -> Vec<ObjectId> {
         | Content::Task(_)
         | Content::Routine(_)
         | Content::Sequence(_)
-        | Content::Stage
+        | Content::Stage(_)
+        | Content::Pipe(_)
+        | Content::Alert(_)
         | Content::FileFormat => return Vec::new(),
     };
     let found = paths

@@ -1,5 +1,6 @@
 //! Questions about an account. Each takes it by shared reference, so asking changes nothing.
 
+mod alert;
 mod buckets;
 mod catalog;
 mod check;
@@ -10,6 +11,7 @@ mod freshness;
 mod graph;
 mod lag;
 mod node;
+mod pipe;
 mod place;
 mod reasons;
 mod report;

@@ -1,14 +1,20 @@
 //! The ids and names of the graph's nodes.
 
-use lagline_account::api::{GraphNode, NodeKind, NodeState};
+use lagline_account::api::{GraphNode, NodeDetails, NodeKind, NodeState};
 use lagline_account::catalog::Catalog;
 use lagline_account::id::{ObjectId, SessionId};
 use lagline_account::session::{Session, find_relation_by_text};
+use lagline_account::show::entry_of;
+use lagline_account::world::World;
 use lagline_engine::Result;
 use lagline_planner::syntax_error;
 use lagline_syntax::{ObjectKind, parse_name};
 
+use crate::place::place_of_name;
+
 const SHADOWED_PREFIX: &str = "shadowed:";
+pub const PREFIXES: [(ObjectKind, &str); 3] =
+    [(ObjectKind::Pipe, "pipe:"), (ObjectKind::Alert, "alert:"), (ObjectKind::Stage, "stage:")];
 
 /// An idle node that has only its names.
 pub fn bare_node(catalog: &Catalog, id: ObjectId, kind: NodeKind) -> GraphNode {
@@ -29,9 +35,27 @@ pub fn bare_node(catalog: &Catalog, id: ObjectId, kind: NodeKind) -> GraphNode {
     }
 }
 
-/// Of a table, view or stream: its full name, unless that leads to a temporary one.
+/// Only what every object has.
+pub fn bare_details(world: &World, id: ObjectId, node: GraphNode) -> NodeDetails {
+    NodeDetails {
+        node,
+        definition: entry_of(world, id).definition().unwrap_or_default(),
+        place: place_of_name(&world.objects.catalog, id),
+        columns: Vec::new(),
+        reasons: Vec::new(),
+        refreshes: Vec::new(),
+        task_runs: Vec::new(),
+        has_fault: false,
+    }
+}
+
+/// Its full name, after a prefix if a table could have that name too, or if the name leads to a temporary one.
 pub fn node_id(catalog: &Catalog, id: ObjectId) -> String {
-    let prefix = if catalog.is_shadowed(SessionId::DEFAULT, id) { SHADOWED_PREFIX } else { "" };
+    let prefix = match PREFIXES.iter().find(|(kind, _)| *kind == catalog[id].kind) {
+        _ if catalog.is_shadowed(SessionId::DEFAULT, id) && catalog[id].is_relation() => SHADOWED_PREFIX,
+        Some((_, prefix)) => prefix,
+        None => "",
+    };
     format!("{prefix}{}", catalog.full_name(id))
 }
 

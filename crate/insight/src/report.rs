@@ -9,7 +9,9 @@ use lagline_account::world::World;
 use lagline_cost::Figure;
 use lagline_syntax::ObjectKind;
 
+use crate::alert::alert_report;
 use crate::credits::{credits_of, total_credits, warehouses_in_use};
+use crate::pipe::pipe_report;
 use crate::task::task_report;
 
 pub fn report(account: &Account) -> Report {
@@ -32,6 +34,8 @@ pub fn report(account: &Account) -> Report {
             .collect(),
         warehouses: warehouses_in_use(&world.objects).map(|id| warehouse_report(world, id)).collect(),
         feeds: account.feeds().reports().collect(),
+        pipes: world.objects.catalog.of_kind(ObjectKind::Pipe).map(|id| pipe_report(world, id)).collect(),
+        alerts: world.objects.catalog.of_kind(ObjectKind::Alert).map(|id| alert_report(world, id)).collect(),
     }
 }
 

@@ -14,6 +14,7 @@ mod functions;
 mod grouping;
 mod initial;
 mod links;
+mod loading;
 mod moments;
 mod order;
 mod query;
@@ -127,6 +128,12 @@ pub fn plan(account: &Account, scripts: &[String]) -> Result<LoadPlan> {
         walker.start_round(round);
         for turn in &schedule {
             walker.revisit(&entries[turn.entry]);
+        }
+        let loading = std::mem::take(&mut walker.loading);
+        for load in loading.automatic_loads() {
+            let table = &mut walker.tables[load.table];
+            table.is_target |= loading.filled_stages.contains(&load.stage);
+            table.loaded_from = Some((load.stage.clone(), load.path.clone()));
         }
         if !walker.tables.iter().any(|table| table.standing == Standing::Missing || table.wants_feed()) {
             break;

@@ -3,10 +3,12 @@
 use lagline_planner::{Namespace, resolve_type};
 use lagline_syntax::{
     self as syntax, Alter, AlterAction, Assignment, ConstraintKind, Create, Definition, Identifier, MergeAction, Name,
-    NameForm, ObjectKind, Property, Stage, Statement, StatementKind, TableAction, Target, ValueKind, ast, parse_name,
+    NameForm, ObjectKind, Property, Stage, Statement, StatementKind, TableAction, Target, UnloadSource, ValueKind, ast,
+    parse_name, parse_stage_path,
 };
 
 use crate::Key;
+use crate::account::literal;
 use crate::expression::text_of;
 use crate::relation::{Column, Relation, Scope, Term, find, names_of};
 use crate::walker::{Context, Standing, Walker};
@@ -40,8 +42,24 @@ impl Walker<'_> {
                     self.assign(table, &column.text, &value);
                 }
                 self.stage(&copy.stage.stage);
+                // A COPY that names its files would take none of a feed's.
+                let takes_any = copy.options.iter().all(|option| option.name.text != "FILES");
+                if let Some(stage) = self.stage_key(&copy.stage.stage).filter(|_| takes_any) {
+                    self.loading.note_copy(table, stage, &copy.stage.path);
+                }
                 self.options(&copy.options);
             }
+            StatementKind::Unload(unload) => {
+                match &unload.source {
+                    UnloadSource::Query(query) => _ = self.query(query, scope),
+                    UnloadSource::Table(name) => _ = self.need_table(name),
+                }
+                self.stage(&unload.stage.stage);
+                let stage = self.stage_key(&unload.stage.stage);
+                self.loading.note_files(stage);
+                self.options(&unload.options);
+            }
+            StatementKind::ExecuteAlert(name) => self.need_named(ObjectKind::Alert, name),
             StatementKind::List { stage, .. } | StatementKind::Remove { stage, .. } => self.stage(&stage.stage),
             StatementKind::Create(create) => self.create(create),
             StatementKind::Alter(alter) => self.alter(alter),
@@ -63,7 +81,11 @@ impl Walker<'_> {
                 }
             }
             StatementKind::Explain { statement, .. } => self.statement(statement),
-            StatementKind::Call(call) => self.need_named(ObjectKind::Procedure, &call.name),
+            StatementKind::Call(call) => {
+                self.need_named(ObjectKind::Procedure, &call.name);
+                let procedure = self.key(ObjectKind::Procedure, &call.name);
+                self.loading.note_call(procedure);
+            }
             StatementKind::ExecuteTask { name, .. } => self.need_named(ObjectKind::Task, name),
             StatementKind::ExecuteImmediate { text, .. } => self.code(text_of(text).unwrap_or_default(), text.span()),
             StatementKind::Block(block) => self.block(block),
@@ -71,6 +93,7 @@ impl Walker<'_> {
             StatementKind::Directive(feed) => {
                 let table = self.change(&feed.table);
                 self.tables[table].has_rows = true;
+                self.options(&feed.options);
                 if feed.options.iter().any(|option| option.name.text == "INITIAL_ROWS") {
                     self.mentions.prefers.extend(self.tables[table].parents.iter().cloned());
                 }
@@ -186,11 +209,25 @@ impl Walker<'_> {
         }
     }
 
+    fn stage_key(&mut self, stage: &Stage) -> Option<Key> {
+        if let Stage::Named(name) = stage { self.key(ObjectKind::Stage, name) } else { None }
+    }
+
     fn options(&mut self, options: &[Property]) {
         for Property { name, value } in options {
             let kind = match &*name.text {
                 "FILE_FORMAT" | "FORMAT_NAME" => ObjectKind::FileFormat,
                 "FINALIZE" => ObjectKind::Task,
+                "STAGE" => {
+                    match &value.kind {
+                        ValueKind::Stage(path) => self.stage(&path.stage),
+                        ValueKind::Text(text) => {
+                            parse_stage_path(&literal(text)).iter().for_each(|it| self.stage(&it.stage))
+                        }
+                        _ => {}
+                    }
+                    continue;
+                }
                 _ => continue,
             };
             match &value.kind {
@@ -228,6 +265,7 @@ impl Walker<'_> {
             self.namespace = Namespace { database: Some(database.clone()), schema: Some(schema.clone()) };
         }
         self.context.is_lasting = true;
+        let owner = self.loading.owner.replace(key.clone());
         match &create.definition {
             Definition::Columns { columns, constraints } => {
                 let table = self.declare(&key, columns, constraints);
@@ -242,6 +280,11 @@ impl Walker<'_> {
             }
             Definition::Routine(routine) => self.routine(create, routine),
             Definition::Pipe(copy) => self.statement(copy),
+            Definition::Alert { condition, action } => {
+                self.context.is_later = true;
+                self.statement(condition);
+                self.statement(action);
+            }
             _ if key.kind == ObjectKind::Table => {
                 let relation = self.derive(create);
                 let scope = Scope { sources: vec![(String::new(), relation.clone())], ..Scope::default() };
@@ -257,7 +300,7 @@ impl Walker<'_> {
             }
             _ => {}
         }
-        (self.namespace, self.context) = (namespace, context);
+        (self.namespace, self.context, self.loading.owner) = (namespace, context, owner);
     }
 
     fn derive(&mut self, Create { definition, options, .. }: &Create) -> Relation {
@@ -372,8 +415,9 @@ impl Walker<'_> {
                 AlterAction::ModifyBody(body) => {
                     let context = self.context;
                     self.context = Context { is_later: true, is_lasting: true, ..context };
+                    let owner = self.loading.owner.replace(key.clone());
                     self.statement(body);
-                    self.context = context;
+                    (self.context, self.loading.owner) = (context, owner);
                 }
                 _ => {}
             }

@@ -3,7 +3,7 @@
 use lagline_engine::DataType;
 use lagline_syntax::{ast, parse_expression};
 
-use crate::account::quote;
+use crate::account::{literal, quote};
 use crate::facts::{Evidence, is_listed};
 use crate::links::Links;
 use crate::relation::Column;
@@ -142,6 +142,10 @@ impl Writer<'_> {
             false if !excludes_few => ("1/hour", INITIAL_ROWS / 10),
             _ => ("1/minute", INITIAL_ROWS),
         };
+        if let Some((stage, path)) = &self.walker.tables[index].loaded_from {
+            let location = literal(&format!("@{}/{path}", self.name(&stage.path, "")));
+            return format!("rate = '{rate}' initial_rows = {rows} stage = {location}");
+        }
         let changes = self.roles.changes[index];
         let updates = if changes.updates { " updates = 0.3" } else { "" };
         let deletes = if changes.deletes { " deletes = 0.05" } else { "" };

@@ -9,6 +9,7 @@ use lagline_syntax::{Name, NameForm, ObjectKind, Parsed, Span, Variable, parse_n
 use crate::account::{ColumnInfo, Contents, qualify};
 use crate::facts::{Knowledge, Slot};
 use crate::formulas::Formula;
+use crate::loading::Loading;
 use crate::relation::{Column, Relation, Term};
 use crate::roles::{Grouping, Stream};
 use crate::{Copied, Entry, Key, Mentions, lineage};
@@ -22,6 +23,7 @@ pub struct Walker<'a> {
     indexes: BTreeMap<Key, usize>,
     /// Stages, sequences and file formats.
     pub other_missing: Vec<Key>,
+    pub loading: Loading,
     copies: Vec<Copied>,
     pub knowledge: Knowledge,
     pub joins: Vec<Join>,
@@ -96,6 +98,8 @@ pub struct Table {
     pub has_rows: bool,
     /// A query writes to it.
     pub is_target: bool,
+    /// The stage, and the path in it, from which a pipe or a task loads it.
+    pub loaded_from: Option<(Key, String)>,
     pub primary_key: Vec<String>,
     pub required: Vec<String>,
     /// Columns that an ALTER brings, so that a stand-in must not have them.
@@ -110,7 +114,7 @@ impl Table {
             Standing::Declared => self.is_read_by_pipeline,
             Standing::Derived => false,
         };
-        is_source && !self.has_rows && !self.is_target
+        (is_source || self.loaded_from.is_some()) && !self.has_rows && !self.is_target
     }
 }
 
@@ -122,6 +126,7 @@ impl<'a> Walker<'a> {
             tables: Vec::new(),
             indexes: BTreeMap::new(),
             other_missing: Vec::new(),
+            loading: Loading::default(),
             copies: Vec::new(),
             knowledge: Knowledge::default(),
             joins: Vec::new(),
@@ -287,6 +292,7 @@ impl<'a> Walker<'a> {
             gives_rows: false,
             has_rows: false,
             is_target: false,
+            loaded_from: None,
             primary_key: Vec::new(),
             required: Vec::new(),
             added: Vec::new(),

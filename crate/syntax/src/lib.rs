@@ -51,6 +51,11 @@ pub fn parse_expression(text: &str) -> Result<Expression> {
     Grammar::whole(text, Grammar::expression)
 }
 
+/// Parses text that is exactly one data type.
+pub fn parse_data_type(text: &str) -> Result<DataType> {
+    Grammar::whole(text, Grammar::data_type)
+}
+
 /// Parses text that is exactly one query.
 pub fn parse_query(text: &str) -> Result<Query> {
     Grammar::whole(text, Grammar::query)

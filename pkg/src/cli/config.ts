@@ -8,8 +8,8 @@ import { readText } from "../files/text.js";
 const FILE = "lagline.json";
 
 /**
- * `pairs` is an object for a flag that takes NAME=VALUE. A flag that runs code or opens a port has no place here, since
- * the file may be a stranger's.
+ * `pairs` is an object for a flag that takes NAME=VALUE. A flag that runs code, opens a port or lets a script read files has
+ * no place here, since the file may be a stranger's.
  */
 const SETTINGS = {
   scripts: "list",

@@ -77,6 +77,7 @@ export async function load(sources: Source[], flags: LoadFlags): Promise<Loaded>
 
 /** It prints only progress, and what is missing or was guessed. */
 export function loadInto(simulation: Simulation, sources: Source[], inputs: NeedsOptions, flags: LoadFlags): Loaded {
+  for (const { text } of sources) simulation.offerFiles(text);
   const plan = simulation.plan(sources, { ...inputs, stub: flags.stub });
   const all = [...sources, { name: STUBS_FILE, text: plan.needs.stubs }];
   const sourceOf = (file = ""): Source => all.find(({ name }) => name === file) ?? { name: file, text: "" };

@@ -1,6 +1,6 @@
 // A report as text: lags, refreshes, task runs and credits.
 
-import type { Report, TableReport, TaskReport, WarehouseReport } from "../wire.js";
+import type { AlertReport, PipeReport, Report, TableReport, TaskReport, WarehouseReport } from "../wire.js";
 import { duration } from "../words.js";
 import { table } from "./print.js";
 
@@ -31,6 +31,23 @@ const TASK_COLUMNS: Columns<TaskReport> = {
   Credits: (row) => credits(row.credits),
 };
 
+const PIPE_COLUMNS: Columns<PipeReport> = {
+  Pipe: ({ name }) => name,
+  "Files loaded": ({ loaded }) => loaded,
+  Failed: ({ failed }) => failed,
+  Waiting: ({ waiting }) => waiting,
+  Rows: ({ rows }) => rows,
+  Credits: (row) => credits(row.credits),
+};
+
+const ALERT_COLUMNS: Columns<AlertReport> = {
+  Alert: ({ name }) => name,
+  Triggered: ({ triggered }) => triggered,
+  "Condition false": ({ conditionFalse }) => conditionFalse,
+  Failed: ({ failed }) => failed,
+  Credits: (row) => credits(row.credits),
+};
+
 const WAREHOUSE_COLUMNS: Columns<WarehouseReport> = {
   Warehouse: ({ name }) => name,
   Size: ({ size }) => size,
@@ -43,8 +60,10 @@ const WAREHOUSE_COLUMNS: Columns<WarehouseReport> = {
 export function describeReport(report: Report): string {
   const used = report.warehouses.filter((warehouse) => warehouse.credits > 0);
   const sections = [
+    section(PIPE_COLUMNS, report.pipes),
     section(TABLE_COLUMNS, report.tables),
     section(TASK_COLUMNS, report.tasks),
+    section(ALERT_COLUMNS, report.alerts),
     section(WAREHOUSE_COLUMNS, used),
   ].filter(Boolean);
   if (sections.length === 0) return "";

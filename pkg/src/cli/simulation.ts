@@ -16,6 +16,7 @@ import { Session } from "../session/session.js";
 import { Simulator } from "../simulator.js";
 import { readNumber } from "./command.js";
 import { registerModule } from "./handlers.js";
+import { LocalFiles } from "./local-files.js";
 import { ProgressLine } from "./progress.js";
 
 export const SIMULATION_FLAGS = {
@@ -24,13 +25,15 @@ export const SIMULATION_FLAGS = {
   assume: { type: "string", multiple: true },
   python: { type: "boolean" },
   handlers: { type: "string", multiple: true },
+  files: { type: "string", multiple: true },
 } as const;
 
 export const SIMULATION_HELP = `  --seed N             Decides every random value (default 1)
   --start TIME         Where the clock starts (default 2026-01-05T17:00:00Z)
   --assume NAME=VALUE  Overrides a figure of the cost model, such as scale=1000; may be repeated
   --python             Runs Python bodies, which can then do all that you can: only for scripts that you trust
-  --handlers FILE      A JavaScript module whose exports stand in for routines of the same name; may be repeated`;
+  --handlers FILE      A JavaScript module whose exports stand in for routines of the same name; may be repeated
+  --files FOLDER       Lets PUT read the files under that folder; may be repeated`;
 
 export interface SimulationFlags {
   seed?: string;
@@ -38,23 +41,29 @@ export interface SimulationFlags {
   assume?: string[];
   python?: boolean;
   handlers?: string[];
+  files?: string[];
 }
 
 export class Simulation {
   readonly simulator: Simulator;
   readonly #session: Session;
+  #localFiles: LocalFiles | undefined;
 
-  static async open({ seed, start, assume, python, handlers }: SimulationFlags): Promise<Simulation> {
+  static async open({ seed, start, python, ...rest }: SimulationFlags): Promise<Simulation> {
     const { history, sandbox, jinja } = readOpening({
       seed: seed === undefined ? seed : readNumber("--seed", seed),
       start,
     });
     const hosting = { isRecording: false, sandbox, jinja, python: await loadPython(python) };
-    return Simulation.over(await Session.open(await compileWasm(), history.options, hosting), { assume, handlers });
+    return Simulation.over(await Session.open(await compileWasm(), history.options, hosting), rest);
   }
 
-  static async over(session: Session, { assume = [], handlers = [] }: SimulationFlags): Promise<Simulation> {
+  static async over(
+    session: Session,
+    { assume = [], handlers = [], files = [] }: SimulationFlags,
+  ): Promise<Simulation> {
     const simulation = new Simulation(session);
+    if (files.length > 0) simulation.#localFiles = await LocalFiles.under(files);
     for (const path of handlers) await registerModule(simulation.simulator, path);
     try {
       if (assume.length > 0) simulation.simulator.assume(Object.fromEntries(assume.map(readAssumption)));
@@ -80,6 +89,7 @@ export class Simulation {
 
   /** A failure is not thrown: it is the last result's `error`, unless `options` say to continue. */
   execute(label: string, sql: string, options: ExecuteOptions = {}): Result[] {
+    this.offerFiles(sql);
     const work = this.#session.perform(actions.execute(sql, options), { maxRows: ALL_ROWS, withText: true });
     return this.#finish(work, () => label).map((data) => new Result(data));
   }
@@ -88,6 +98,13 @@ export class Simulation {
   load(planned: Plan, options: Tolerance): Result[] {
     const work = new Loading(this.#session, planned).run(options, { maxRows: ALL_ROWS, withText: true });
     return this.#finish(work, () => "Loading").map((data) => new Result(data));
+  }
+
+  /** Reads what the script's PUT statements name, if it is under a folder of `--files`. */
+  offerFiles(sql: string): void {
+    for (const offer of this.#localFiles?.offersFor(sql) ?? []) {
+      this.#finish(this.#session.perform(offer, { maxRows: 0, withText: false }), () => "Reading files");
+    }
   }
 
   scenarioSteps(text: string): ScenarioStep[] {

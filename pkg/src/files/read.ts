@@ -4,11 +4,9 @@ import { asBytes, checkChoice, checkOptions, checkText } from "../checks.js";
 import { messageOf } from "../errors.js";
 import type { DataFile, FileContent, ReadTableOptions, Records } from "../options.js";
 import { readDocuments } from "./json.js";
+import { isGzip, isOldExcel, isParquet, isZip } from "./signatures.js";
 import { DATE_ORDERS, DECIMAL_MARKS } from "./spellings.js";
 import { decode } from "./text.js";
-
-/** How each format's files begin. */
-const SIGNATURES = { gzip: "\x1f\x8b", zip: "PK\x03\x04", parquet: "PAR1\x15", oldExcel: "\xd0\xcf\x11\xe0" };
 
 /** Reads CSV, TSV, JSON, JSON Lines, Parquet or .xlsx, gzipped or not, for the option `tables` of `load`. */
 export async function readTable(content: FileContent, options: ReadTableOptions = {}): Promise<DataFile> {
@@ -31,16 +29,15 @@ async function readRecords(content: FileContent, name: string, sheet: string | u
   };
   const packed = asBytes(content);
   if (!packed) return readTextRecords(content, name);
-  const isGzip = startsWith(packed, SIGNATURES.gzip);
-  const bytes = isGzip ? await naming(async () => (await import("./gzip.js")).gunzip(packed)) : packed;
-  if (startsWith(bytes, SIGNATURES.parquet)) {
+  const bytes = isGzip(packed) ? await naming(async () => (await import("./gzip.js")).gunzip(packed)) : packed;
+  if (isParquet(bytes)) {
     return naming(async () => (await import("./parquet-records.js")).parquetRecords(bytes));
   }
-  if (startsWith(bytes, SIGNATURES.zip)) {
+  if (isZip(bytes)) {
     const { readSheets, sheetRecords } = await import("./workbook.js");
     return sheetRecords(await naming(() => readSheets(bytes)), name, sheet);
   }
-  if (startsWith(bytes, SIGNATURES.oldExcel))
+  if (isOldExcel(bytes))
     throw new Error(`Cannot read ${name}: it is an .xls workbook, or has a password. Save it as plain .xlsx.`);
   return readTextRecords(bytes, name);
 }
@@ -59,8 +56,4 @@ async function readTextRecords(content: FileContent, name: string): Promise<Reco
       `${name} is not UTF-8, so it was read as Windows-1252. If letters look wrong, save it as UTF-8.`,
     );
   return records;
-}
-
-function startsWith(bytes: Uint8Array, signature: string): boolean {
-  return String.fromCharCode(...bytes.subarray(0, signature.length)) === signature;
 }

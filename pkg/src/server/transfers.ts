@@ -2,7 +2,10 @@
 // signs, as it would with a stage on Google Cloud. So the server touches no file at all.
 
 import type { IncomingMessage } from "node:http";
+import { gzipSync } from "node:zlib";
 import { MAX_FILE_BYTES } from "../actions.js";
+import { isGzip } from "../files/signatures.js";
+import { decodeStaged } from "../files/staged.js";
 import type { Answer } from "../session/engine.js";
 import type { ServedAccount } from "./account.js";
 import { HttpError, readBytes, type Reply } from "./http.js";
@@ -49,9 +52,10 @@ export function instructions(answer: Answer, address: string): object {
 
 export function download(account: ServedAccount, query: Query, answer: Answer, index: number): Reply | undefined {
   const location = answer.summary.class === "get" && records(answer)[index]?.location;
-  return location
-    ? { body: account.look((engine) => engine.stagedFile(query.connection.session, location)) }
-    : undefined;
+  if (!location) return undefined;
+  const bytes = account.look((engine) => engine.stagedFile(query.connection.session, location));
+  // The core has no encoder, so what it unloads is compressed only in name.
+  return { body: location.endsWith(".gz") && !isGzip(bytes) ? gzipSync(bytes) : bytes };
 }
 
 export async function upload(
@@ -66,7 +70,8 @@ export async function upload(
   const count = uploads.get(query) ?? 0;
   uploads.set(query, count + 1);
   const location = `${statement.location}${fileName(statement, content, count)}`;
-  account.perform({ upload: { location, content, session: query.connection.session } });
+  const decoded = await decodeStaged(content);
+  account.perform({ upload: { location, content, decoded, session: query.connection.session } });
   return { body: "" };
 }
 
@@ -78,6 +83,5 @@ function fileName(statement: Record<string, string | null>, content: Uint8Array,
   const name = (statement.local ?? "").replace(/^.*[\\/]/s, "").replaceAll("*", String(count));
   const mayCompress =
     statement.auto_compress === "1" && /^(auto_detect|none)$/i.test(statement.source_compression ?? "");
-  const isGzip = content[0] === 0x1f && content[1] === 0x8b;
-  return mayCompress && isGzip && !/\.t?gz$/i.test(name) ? `${name}.gz` : name;
+  return mayCompress && isGzip(content) && !/\.t?gz$/i.test(name) ? `${name}.gz` : name;
 }

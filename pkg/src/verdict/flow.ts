@@ -37,12 +37,19 @@ export class Flow {
     return reach(ids, (id) => this.outputs(id));
   }
 
-  /** What refreshes or writes a table: itself if it is dynamic, or else its tasks and those that they follow. */
+  /** Whether it is a table that a pipe or a task loads from a stage, and that nothing else writes to. */
+  isLoaded(id: string): boolean {
+    const loads = (writer: GraphNode): boolean => this.inputs(writer.id).some(({ kind }) => kind === "stage");
+    return this.nodes.get(id)?.kind === "table" && this.inputs(id).length > 0 && this.inputs(id).every(loads);
+  }
+
+  /** What refreshes or writes a table: itself if it is dynamic, or else its pipes, its tasks and those that they follow. */
   writers(id: string): GraphNode[] {
-    const tasks = (of: string): string[] => this.inputs(of).flatMap(({ id, kind }) => (kind === "task" ? [id] : []));
-    return [...reach([id], tasks)]
+    const isWriter = ({ kind }: GraphNode): boolean => kind === "task" || kind === "pipe";
+    const writers = (of: string): string[] => this.inputs(of).flatMap((node) => (isWriter(node) ? [node.id] : []));
+    return [...reach([id], writers)]
       .flatMap((each) => this.nodes.get(each) ?? [])
-      .filter(({ kind }) => kind === "task" || kind === "dynamicTable");
+      .filter((node) => isWriter(node) || node.kind === "dynamicTable");
   }
 }
 

@@ -51,10 +51,10 @@ export class Observation {
     return this.#after.credits - (this.#before?.credits ?? 0);
   }
 
-  /** Refreshes and task runs. */
+  /** Refreshes, runs of tasks and alerts, and the files that pipes skipped. */
   get failures(): number {
-    return this.#growth(({ tables, tasks }) =>
-      [...tables.map(({ refreshes }) => refreshes), ...tasks].map((it) => it.failed),
+    return this.#growth(({ tables, tasks, pipes, alerts }) =>
+      [...tables.map(({ refreshes }) => refreshes), ...tasks, ...pipes, ...alerts].map((it) => it.failed),
     );
   }
 
@@ -68,8 +68,8 @@ export class Observation {
       ),
       taskRuns: this.#growth(({ tasks }) => tasks.map(({ succeeded }) => succeeded)),
       rows: sum(
-        [...this.flow.nodes.values()].map(({ id, rows }) =>
-          this.flow.writers(id).length > 0 && !id.startsWith("task:") ? (rows ?? 0) : 0,
+        [...this.flow.nodes.values()].map(({ id, kind, rows }) =>
+          this.flow.writers(id).length > 0 && kind !== "task" && kind !== "pipe" ? (rows ?? 0) : 0,
         ),
       ),
     };
@@ -86,10 +86,10 @@ export class Observation {
 
   /** What keeps even a check without budgets from passing. */
   basicGaps(): VerdictReason[] {
-    if (this.#after.tables.length + this.#after.tasks.length === 0) {
+    if (this.#after.tables.length + this.#after.tasks.length + this.#after.pipes.length === 0) {
       const fix = "Name the scripts that create them.";
       return [
-        { kind: "no-pipeline", name: null, message: "There is no dynamic table or task to try.", fix },
+        { kind: "no-pipeline", name: null, message: "There is no dynamic table, task or pipe to try.", fix },
         ...this.feedLosses(),
       ];
     }
@@ -154,6 +154,12 @@ export class Observation {
   #howToFeed(tables: string[]): string {
     const upstream = [...this.flow.upstream(tables)].flatMap((id) => this.flow.nodes.get(id) ?? []);
     const unfed = upstream.filter(({ id, kind }) => kind === "table" && this.flow.inputs(id).length === 0);
+    const loaded = upstream.find(({ id }) => this.flow.isLoaded(id));
+    const stage = loaded && [...this.flow.upstream([loaded.id])].find((id) => id.startsWith("stage:"));
+    if (unfed.length === 0 && stage && !this.#after.feeds.some(({ name }) => name === loaded.name)) {
+      const comment = `-- @feed ${loaded.name} stage = @${this.flow.nodes.get(stage)?.name} rate = '10/minute'`;
+      return `Give ${loaded.name} files, at the path that its COPY reads, with a comment such as: ${comment}`;
+    }
     if (unfed.length === 0)
       return "Give its sources a feed whose rows get this far, or let the traffic run for longer.";
     return `Give ${listed(unfed.map(({ name }) => name))} traffic, with a comment such as: -- @feed ${unfed[0]?.name} rate = '10/minute'`;

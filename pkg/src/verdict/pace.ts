@@ -19,10 +19,11 @@ export interface Pace {
 }
 
 /** For each node, by its id. */
-export function pacesOf(flow: Flow, { tables, tasks }: Report): Map<string, Pace> {
+export function pacesOf(flow: Flow, { tables, tasks, pipes }: Report): Map<string, Pace> {
   const intervals = new Map([
     ...tables.map(({ name, interval }) => [name, interval] as const),
     ...tasks.map(({ name, interval }) => [`task:${name}`, interval] as const),
+    ...pipes.map(({ name, latency }) => [`pipe:${name}`, latency] as const),
   ]);
   const paces = new Map<string, Pace>();
   const visit = (id: string): Pace => {

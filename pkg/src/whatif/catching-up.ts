@@ -79,7 +79,8 @@ class Backlog {
     const needed = flow.upstream(wanted);
     const ages = new Map((await simulator.freshness()).map(({ name, waiting }) => [name, waiting]));
     const behind = [...needed].flatMap((id) => {
-      const [age, writers] = [ages.get(id) ?? null, flow.nodes.get(id)?.kind === "task" ? [] : flow.writers(id)];
+      const isWriter = ["task", "pipe"].includes(flow.nodes.get(id)?.kind ?? "");
+      const [age, writers] = [ages.get(id) ?? null, isWriter ? [] : flow.writers(id)];
       // A task may have emptied its table, and not yet filled it again.
       if (age === null && !writers.some((node) => node.kind === "task" && isBusy(node))) return [];
       const key = `${age === null ? "" : now - age} ${id}`;
@@ -98,7 +99,9 @@ class Backlog {
     const first = live.some(({ id }) => !later.has(id)) ? live.filter(({ id }) => !later.has(id)) : live;
     const waits = first.map(({ writers, patience, isRunning }): Wait => {
       if (isRunning) return { until: now + 1000 * 2 ** patience.looks, isTurn: false, patience };
-      const turns = writers.flatMap(({ kind, nextRun }) => (nextRun === null ? [] : [kind === "task" ? nextRun : now]));
+      const turns = writers.flatMap(({ kind, nextRun }) =>
+        nextRun === null ? [] : [kind === "dynamicTable" ? now : nextRun],
+      );
       // Of several tasks that write it, the soonest is tried first, and then the latest.
       const soonest = patience.turns === 0 ? Math.min(...turns) : Math.max(...turns);
       return { until: turns.length > 0 ? Math.max(soonest, now + 1) : now + MINUTE, isTurn: true, patience };

@@ -76,7 +76,7 @@ async function createdSince(simulator: AnySimulator, kind: string, since: number
 
 function isHalted(node: GraphNode | undefined): boolean {
   return (
-    node?.kind === "task" &&
+    (node?.kind === "task" || node?.kind === "alert") &&
     node.schedule !== "on demand" &&
     (node.state === "suspended" || node.state === "unscheduled")
   );

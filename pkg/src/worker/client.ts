@@ -1,7 +1,8 @@
 // A simulator in a Web Worker, so that a page stays responsive while it works.
 
-import { checkOptions } from "../checks.js";
+import { asBytes, checkOptions } from "../checks.js";
 import { compileWasm } from "../compile.js";
+import { decodeStaged } from "../files/staged.js";
 import { readOpening, SIMULATOR_OPTIONS } from "../opening.js";
 import type { AccountOptions } from "../wire.js";
 import { type Call, PLAIN_METHODS, type PlainMethod } from "./protocol.js";
@@ -61,6 +62,7 @@ function facade(
     seed,
     restoreNotice,
     ...(plain as Record<PlainMethod, ReturnType<typeof forward>>),
+    put: (location, content) => supervisor.call({ method: "put", args: [location, content] }, undefined, withDecoded),
     frame: forward("frame"),
     execute: long("execute", [...RUN_OPTIONS, "onError", "maxRows"]),
     load: long("load", [...RUN_OPTIONS, "variables", "tables", "stub", "context", "onError", "maxRows"]),
@@ -69,4 +71,10 @@ function facade(
     rewind: long("rewind", ["onProgress"]),
     close: () => supervisor.close(),
   };
+}
+
+/** The worker's one script cannot fetch a decoder, so a staged file is decoded here. */
+async function withDecoded({ method, args }: Call): Promise<Call> {
+  const bytes = asBytes(args[1]);
+  return { method, args: [...args, bytes && (await decodeStaged(bytes))] };
 }

@@ -50,9 +50,10 @@ export class Supervisor {
     }
   }
 
-  async call<T>(call: Call, options?: RunOptions): Promise<T> {
+  /** `complete` may add to the call when its turn has come. */
+  async call<T>(call: Call, options?: RunOptions, complete?: (call: Call) => Promise<Call>): Promise<T> {
     const copy = snapshot(call);
-    const result = this.#queue.then(() => this.#run(copy, options));
+    const result = this.#queue.then(async () => this.#run(complete ? await complete(copy) : copy, options));
     // The caller hears of a failure; the queue only goes on.
     this.#queue = result.catch(() => undefined);
     return result as Promise<T>;

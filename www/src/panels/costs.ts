@@ -115,7 +115,7 @@ export class Costs extends Panel {
   }
 }
 
-function spending({ from, to, credits: total, warehouses, tables, tasks }: Report): TemplateResult {
+function spending({ from, to, credits: total, warehouses, tables, tasks, pipes, alerts }: Report): TemplateResult {
   const rate = to - from >= HOUR ? `, or about ${credits((total * DAY) / (to - from))} a day` : "";
   const lag = (millis: number | null): string => (millis === null ? "none" : duration(millis));
   return html`
@@ -152,6 +152,26 @@ function spending({ from, to, credits: total, warehouses, tables, tasks }: Repor
         count(each.succeeded),
         count(each.failed),
         count(each.skipped),
+      ]),
+    )}
+    ${figureTable(
+      ["Pipe", "Credits", "Files loaded", "Failed", "Waiting"],
+      pipes.map((each) => [
+        shortName(each),
+        credits(each.credits),
+        count(each.loaded),
+        count(each.failed),
+        count(each.waiting),
+      ]),
+    )}
+    ${figureTable(
+      ["Alert", "Credits", "Triggered", "Condition false", "Failed"],
+      alerts.map((each) => [
+        shortName(each),
+        credits(each.credits),
+        count(each.triggered),
+        count(each.conditionFalse),
+        count(each.failed),
       ]),
     )}
   `;

@@ -1,10 +1,13 @@
 // The word, icon and tone for each kind and state, so that all panels say the same thing and none relies on colour.
 
 import {
+  Bell,
   CirclePause,
   CircleSlash,
   Eye,
+  FolderOpen,
   Hourglass,
+  Import,
   Layers,
   ListChecks,
   LoaderCircle,
@@ -34,6 +37,9 @@ export const KINDS: Record<NodeKind, { label: string; icon: IconNode }> = {
   stream: { label: "Stream", icon: Waves },
   task: { label: "Task", icon: ListChecks },
   feed: { label: "Feed", icon: Radio },
+  stage: { label: "Stage", icon: FolderOpen },
+  pipe: { label: "Pipe", icon: Import },
+  alert: { label: "Alert", icon: Bell },
 };
 
 export const MODES: Record<RefreshMode, string> = {

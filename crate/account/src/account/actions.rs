@@ -12,6 +12,7 @@ use crate::api::{Action, ChannelStatus, Fault, FunctionHost, HandlerReply, Handl
 use crate::clock::Workload;
 use crate::execution::dml::{checked_rows, insert_columns};
 use crate::execution::{Flow, cancelled, put_file, with_reader};
+use crate::objects::stage::{Body, File};
 use crate::objects::task::TASK_NODE_PREFIX;
 use crate::objects::warehouse::reconfigure_warehouses;
 use crate::output::Output;
@@ -33,8 +34,12 @@ impl Account {
                 self.sessions.open(session, log_in(&self.world.objects.catalog, login)?)?
             }
             Action::Request(request) => self.start_request(request)?,
-            Action::Upload { session, location, content } => {
-                put_file(&mut self.world, &self.sessions.find(session)?.session, &location, content)?
+            Action::Upload { session, location, content, decoded } => {
+                put_file(&mut self.world, &self.sessions.find(session)?.session, &location, content, decoded)?
+            }
+            Action::OfferFile { pattern, name, content, decoded } => {
+                let file = File::new(content, Body::of(decoded)?, self.world.clock.now());
+                self.world.objects.staged.offered.entry(pattern).or_default().insert(name, file);
             }
             Action::CloseSession { session } => self.close_session(not_default(session, "closed")?)?,
             Action::Submit { session, sql, continue_on_error, binds } => {
@@ -60,8 +65,8 @@ impl Account {
             }
             Action::PauseFeeds(paused) => self.feeds.set_paused(&mut self.world.clock, paused),
             Action::StubRoutines(stubs) => self.world.hosting.stubs = stubs,
-            Action::Put { location, content } => {
-                put_file(&mut self.world, self.sessions.default_session(), &location, content)?
+            Action::Put { location, content, decoded } => {
+                put_file(&mut self.world, self.sessions.default_session(), &location, content, decoded)?
             }
             Action::OpenChannel { table, channel } => self.channels.open(
                 &self.world.objects.catalog,

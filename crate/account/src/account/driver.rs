@@ -16,6 +16,8 @@ use crate::journal::Verb;
 use crate::objects::task::reconcile_tasks;
 use crate::objects::warehouse::reconfigure_warehouses;
 use crate::output::Output;
+use crate::scheduler::alert::{continue_alert, reconcile_alerts};
+use crate::scheduler::pipe::reconcile_pipes;
 use crate::scheduler::task::{continue_task, end_awaited_task, execute_root};
 
 impl Account {
@@ -30,6 +32,8 @@ impl Account {
         );
         self.refreshes.reschedule_after(&mut self.world, id, verb);
         self.feeds.find_tables_again(&self.world.objects.catalog, &mut self.world.locks, &mut self.world.clock);
+        reconcile_pipes(&mut self.world.objects, &mut self.world.clock);
+        reconcile_alerts(&mut self.world);
         self.world.purger.purge(&mut self.world.objects, &mut self.world.lineage, self.world.clock.now());
     }
 
@@ -94,10 +98,11 @@ impl Account {
         self.world.clock.cancel(Event::Run(id));
     }
 
-    fn route_requests(&mut self, run: &mut Run) {
+    pub(super) fn route_requests(&mut self, run: &mut Run) {
         for request in run.take_requests() {
             match request {
                 Request::Defined(id, verb) => self.after_definition(id, verb),
+                Request::AccountAltered => reconcile_alerts(&mut self.world),
                 Request::CancelRefreshes(id) => self.refreshes.cancel_jobs(&mut self.world, id),
                 Request::Relink(id) => self.refreshes.reschedule(&mut self.world, [id].into()),
                 Request::Handler(request) => self.asking = Some((run.id, *request)),
@@ -134,6 +139,7 @@ impl Account {
                 .map(Flow::Done),
             Some(Frame::Attempt) => outcome.and_then(|_| attempt_statement(&mut self.world, &mut self.sessions, run)),
             Some(Frame::Task(graph)) => continue_task(&mut self.world, &mut self.sessions, run, graph, outcome),
+            Some(Frame::Alert) => continue_alert(&mut self.world, run, outcome),
             Some(Frame::AwaitedTask) => end_awaited_task(&mut self.world.objects, run, outcome),
             Some(Frame::Refresh(awaited)) => self.refreshes.end_awaited_refresh(&mut self.world, run, awaited, outcome),
             Some(Frame::Invocation(invocation)) => {

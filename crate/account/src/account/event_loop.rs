@@ -8,7 +8,11 @@ use crate::clock::{END_OF_TIME, Event, MAX_EVENTS, Workload};
 use crate::execution::{Run, cancelled};
 use crate::id::SessionId;
 use crate::objects::warehouse::suspend_warehouse;
+use crate::scheduler::alert::tick_alert;
+use crate::scheduler::event_table::write_events;
+use crate::scheduler::pipe::load_due_files;
 use crate::scheduler::task::{reason_to_stop, tick_task};
+use crate::staging::refresh_directory;
 
 /// What an action moves the clock for.
 #[derive(Clone)]
@@ -58,6 +62,7 @@ impl Account {
                 continue;
             }
             self.handle_next_event();
+            write_events(&mut self.world);
         }
         match self.handler_request() {
             Some(_) => Progress::Asking,
@@ -163,6 +168,14 @@ impl Account {
                 }
             }
             Some(Event::Channels(table)) => self.channels.flush(&mut self.world, table),
+            Some(Event::Pipe(pipe)) => {
+                if let Some(mut run) = load_due_files(&mut self.world, &mut self.sessions, pipe) {
+                    self.route_requests(&mut run);
+                }
+            }
+            // Nobody waits for it, and the next refresh makes up for one that fails.
+            Some(Event::Directory(stage)) => _ = refresh_directory(&mut self.world, stage),
+            Some(Event::Alert(alert)) => tick_alert(&mut self.world, &mut self.sessions, alert),
             Some(Event::AutoSuspend(warehouse)) => suspend_warehouse(
                 &mut self.world.objects,
                 &mut self.world.journal,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use lagline_engine::Column;
 
-use super::{Bind, ClientRequest, FeedSettings, Login};
+use super::{Bind, ClientRequest, DecodedFile, FeedSettings, Login};
 
 incoming! {
     pub struct AccountOptions {
@@ -38,6 +38,18 @@ incoming! {
             #[serde(with = "serde_bytes")]
             #[cfg_attr(test, ts(type = "Uint8Array"))]
             content: Vec<u8>,
+            #[cfg_attr(test, ts(optional))]
+            decoded: Option<DecodedFile>,
+        },
+        /// Holds a file ready for any PUT in a script whose local path is written as `pattern`.
+        OfferFile {
+            pattern: String,
+            name: String,
+            #[serde(with = "serde_bytes")]
+            #[cfg_attr(test, ts(type = "Uint8Array"))]
+            content: Vec<u8>,
+            #[cfg_attr(test, ts(optional))]
+            decoded: Option<DecodedFile>,
         },
         /// Cancels a session's statement, rolls back its transaction and drops its temporary objects.
         CloseSession { session: u32 },
@@ -77,6 +89,9 @@ incoming! {
             #[serde(with = "serde_bytes")]
             #[cfg_attr(test, ts(type = "Uint8Array"))]
             content: Vec<u8>,
+            /// For gzip and Parquet, which the core cannot decode.
+            #[cfg_attr(test, ts(optional))]
+            decoded: Option<DecodedFile>,
         },
         OpenChannel { table: String, channel: String },
     }

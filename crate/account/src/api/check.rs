@@ -9,6 +9,8 @@ keywords! {
         ReplacedSource = "replaced-source",
         IdleWarehouse = "idle-warehouse",
         SuspendedTask = "suspended-task",
+        SuspendedAlert = "suspended-alert",
+        PausedPipe = "paused-pipe",
         UnconsumedStream = "unconsumed-stream",
         SharedStream = "shared-stream",
         MergeDuplicates = "merge-duplicates",

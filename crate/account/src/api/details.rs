@@ -13,7 +13,7 @@ outgoing! {
         pub reasons: Vec<Reason>,
         /// The latest, newest first. A run of scheduled NO_DATA refreshes stands as its last one.
         pub refreshes: Vec<Refresh>,
-        /// The latest, newest first.
+        /// The latest, newest first: a task's or an alert's runs, or a pipe's loads.
         pub task_runs: Vec<TaskRun>,
         /// Whether an injected fault is waiting.
         pub has_fault: bool,

@@ -30,7 +30,7 @@ outgoing! {
     /// Where time went, in milliseconds.
     #[derive(Copy, Default)]
     pub struct Waits {
-        /// Until a feed or a channel committed the change.
+        /// Until a feed, a channel, a pipe or a COPY committed the change.
         pub delivery: i64,
         /// Until a refresh or a task run that covered it began.
         pub schedule: i64,
@@ -42,7 +42,7 @@ outgoing! {
         pub run: i64,
     }
 
-    /// The time from a change in any source to its commit in a dynamic table, or in a table that a task writes.
+    /// The time from a change in any source to its commit in a dynamic table, or in a table that a task or a pipe writes.
     pub struct Freshness {
         pub name: String,
         /// Changed source rows that have arrived. The median, the 95th percentile and the waits are null if none has.

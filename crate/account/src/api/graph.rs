@@ -17,8 +17,8 @@ outgoing! {
     }
 
     pub struct GraphNode {
-        /// Unique. That of a feed is `feed:` and its table's name; that of a task, `task:` and its own. That
-        /// of a table, view or stream that a temporary one hides is `shadowed:` and its name.
+        /// Unique. That of a feed is `feed:` and its table's name; that of a task, stage, pipe or alert,
+        /// its kind, a colon and its own. That of a table, view or stream that a temporary one hides is `shadowed:` and its name.
         pub id: String,
         /// For a feed, that of its table.
         pub name: String,
@@ -26,7 +26,8 @@ outgoing! {
         pub label: String,
         pub kind: NodeKind,
         pub state: NodeState,
-        /// For a stream, the changes waiting in it. Absent for views, tasks and feeds.
+        /// For a stream, the changes waiting in it; for a stage, its files; for a pipe, the files that wait for it.
+        /// Absent for views, tasks, alerts and feeds.
         pub rows: Option<u64>,
         pub mode: Option<RefreshMode>,
         /// The time since a dynamic table's data timestamp.
@@ -48,6 +49,10 @@ outgoing! {
         Stream,
         Task,
         Feed,
+        /// One that a pipe, a task, a stream or a feed uses.
+        Stage,
+        Pipe,
+        Alert,
     }
 
     #[derive(Copy, Eq)]

@@ -1,4 +1,4 @@
-//! Feeds and channels, as the host sees them.
+//! Feeds, files and channels, as the host sees them.
 
 use std::collections::BTreeMap;
 
@@ -21,6 +21,22 @@ incoming! {
         pub quiet_hours: Option<String>,
         /// SQL expressions, by column.
         pub set: Option<BTreeMap<String, String>>,
+        /// A location such as `@inbox/orders/`. Each batch is a file there, for a pipe or a COPY to load.
+        pub stage: Option<String>,
+    }
+
+    /// What the host has found behind a staged file's bytes.
+    pub enum DecodedFile {
+        Inflated(
+            #[serde(with = "serde_bytes")]
+            #[cfg_attr(test, ts(type = "Uint8Array"))]
+            Vec<u8>,
+        ),
+        /// Each column's name and SQL type. `rows` has a line for each row: a JSON array of its values.
+        Parquet { columns: Vec<(String, String)>, rows: String },
+        /// Why, as a clause about "it".
+        Damaged(String),
+        TooLarge(String),
     }
 }
 

@@ -6,12 +6,14 @@ outgoing! {
     pub struct Report {
         pub from: i64,
         pub to: i64,
-        /// Of all warehouses and serverless tasks.
+        /// Of all warehouses, pipes, and serverless tasks and alerts.
         pub credits: f64,
         pub tables: Vec<TableReport>,
         pub tasks: Vec<TaskReport>,
         pub warehouses: Vec<WarehouseReport>,
         pub feeds: Vec<FeedReport>,
+        pub pipes: Vec<PipeReport>,
+        pub alerts: Vec<AlertReport>,
     }
 
     /// Every figure covers the table's whole life.
@@ -48,6 +50,28 @@ outgoing! {
         pub succeeded: u64,
         pub failed: u64,
         pub skipped: u64,
+        /// Its share of the time that its warehouse was busy, or its serverless credits.
+        pub credits: f64,
+    }
+
+    pub struct PipeReport {
+        pub name: String,
+        /// From a file's arrival to the commit of its rows.
+        pub latency: i64,
+        /// Files, as are `failed` and `waiting`.
+        pub loaded: u64,
+        pub failed: u64,
+        pub waiting: u64,
+        pub rows: u64,
+        pub credits: f64,
+    }
+
+    pub struct AlertReport {
+        pub name: String,
+        /// Runs, as are `conditionFalse` and `failed`.
+        pub triggered: u64,
+        pub condition_false: u64,
+        pub failed: u64,
         /// Its share of the time that its warehouse was busy, or its serverless credits.
         pub credits: f64,
     }

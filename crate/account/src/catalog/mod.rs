@@ -75,9 +75,8 @@ impl Place {
         use ObjectKind::*;
         let family = match kind {
             Table | ExternalTable | View | MaterializedView | DynamicTable | Stream => Family::Relation,
-            Database | Schema | Warehouse | Task | Procedure | Function | Sequence | Stage | FileFormat | Pipe => {
-                Family::Other(kind)
-            }
+            Database | Schema | Warehouse | Task | Procedure | Function | Sequence | Stage | FileFormat | Pipe
+            | Alert => Family::Other(kind),
         };
         Place { parent, owner: None, family, name: name.into(), signature: String::new() }
     }

@@ -23,12 +23,14 @@ pub enum Shape {
     Parsed(fn(&str) -> Result<Value>),
     /// A list of strings, or one.
     Texts,
-    /// The name of a file format, or a group of its options.
+    /// A group of a format's options. Kept as an object, in which FORMAT_NAME is a full name.
     FileFormat,
     /// Of an external stage.
     Url,
-    /// The group of options of a directory table.
-    Directory,
+    /// A group of options in parentheses. Kept as an object.
+    Options(&'static [Rule]),
+    /// Of a table that exists. Kept in full.
+    TableName,
     /// Valid on Snowflake, and refused here.
     Unsupported,
 }
@@ -103,6 +105,12 @@ impl Properties {
     /// As an OBJECT.
     pub fn to_value(&self) -> Value {
         Value::object(self.0.clone())
+    }
+
+    /// The reverse of [`Properties::to_value`].
+    pub fn from_value(rules: &[Rule], object: Option<&Value>) -> Properties {
+        let Some(Value::Object(members)) = object else { return Properties::default() };
+        Properties(rules.iter().filter_map(|rule| Some((rule.name, members.get(rule.name)?.clone()))).collect())
     }
 
     /// These, overridden by `changes`.

@@ -25,6 +25,11 @@ pub enum Event {
     Feed(FeedId),
     /// Rows are due in the channels of a table.
     Channels(ObjectId),
+    /// Files are due in a pipe's queue.
+    Pipe(ObjectId),
+    /// The automatic refresh of a stage's directory table.
+    Directory(ObjectId),
+    Alert(ObjectId),
 }
 
 /// The clock stays between 1970 and the year 9000, so that dates reckoned from it stay in range.

@@ -134,7 +134,7 @@ fn is_definition(kind: &StatementKind) -> bool {
         Access(access) => !matches!(access.what(), "USE ROLE" | "SHOW"),
         Unenforced { what } => !["USE", "SHOW", "DESCRIBE"].iter().any(|verb| what.starts_with(verb)),
         Create(create) => create.kind != ObjectKind::Task,
-        _ => matches!(kind, Alter(_) | Drop(_) | Undrop { .. }),
+        _ => matches!(kind, Alter(_) | AlterAccount { .. } | Drop(_) | Undrop { .. }),
     }
 }
 

@@ -4,13 +4,13 @@ use lagline_engine::{DataType, Error, Result};
 use lagline_planner::{Constant, place, resolve_name};
 use lagline_syntax::{Call, ObjectKind};
 
+use super::notification::{send_email, send_notification};
 use super::read::with_reader;
 use super::run::{Flow, Run};
-use crate::api::{ActivityEvent, NoticeKind};
+use crate::api::NoticeKind;
 use crate::catalog::does_not_exist;
 
 use crate::execution::scripting::call_procedure;
-use crate::journal::Journal;
 use crate::objects::routine::choose_routine;
 use crate::output::Output;
 use crate::world::World;
@@ -45,8 +45,13 @@ fn system_procedure(world: &mut World, run: &mut Run, name: &str, arguments: &[C
             send_email(&mut world.journal, world.clock.now(), arguments)?;
             Output::cell(name, DataType::Boolean, &true.into()).map(Flow::Done)
         }
+        "SYSTEM$SEND_SNOWFLAKE_NOTIFICATION" => {
+            send_notification(&mut world.journal, world.clock.now(), arguments)?;
+            Output::cell(name, DataType::VARCHAR, &"Enqueued notifications".into()).map(Flow::Done)
+        }
         _ if name == "SYSTEM$LOG" || name.starts_with("SYSTEM$LOG_") => {
-            let message = format!("{name} is accepted, but there is no event table here.");
+            let message =
+                format!("{name} is accepted, but an event table gets only the events of refreshes and tasks here.");
             run.note(NoticeKind::Unenforced, message, Default::default(), None);
             Output::succeeded().map(Flow::Done)
         }
@@ -58,18 +63,6 @@ fn system_procedure(world: &mut World, run: &mut Run, name: &str, arguments: &[C
             Output::cell(name, data_type, &value).map(Flow::Done)
         }
     }
-}
-
-/// Nothing is sent: the message becomes an event.
-fn send_email(journal: &mut Journal, now: i64, arguments: &[Constant]) -> Result<()> {
-    let texts: Option<Vec<_>> = arguments.iter().map(|argument| argument.value.as_text()).collect();
-    let Some(&([_, recipients, subject, body] | [_, recipients, subject, body, _])) = texts.as_deref() else {
-        let usage = "an integration, recipients, a subject, a body and optionally a MIME type";
-        return Err(Error::snowflake(format!("SYSTEM$SEND_EMAIL takes {usage}, as text that is not NULL.")));
-    };
-    let [recipients, subject, body] = [recipients, subject, body].map(String::from);
-    journal.announce(ActivityEvent::Notification { time: now, recipients, subject, body });
-    Ok(())
 }
 
 fn unknown(name: &str) -> Error {

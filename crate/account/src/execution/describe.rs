@@ -48,11 +48,15 @@ pub(super) fn answer_fields(reader: &mut Reader, statement: &Statement) -> Resul
         Describe(describe) => reader.describe(describe)?.fields,
         Explain { .. } => vec![Field::new("plan", DataType::VARCHAR)],
         Call(call) => return call_fields(reader, call),
-        Alter(alter) if alter.kind == ObjectKind::DynamicTable && matches!(alter.action, AlterAction::Refresh(_)) => {
+        Alter(alter)
+            if matches!(alter.kind, ObjectKind::DynamicTable | ObjectKind::Pipe)
+                && matches!(alter.action, AlterAction::Refresh(_)) =>
+        {
             return Ok(None);
         }
         MultiInsert(_)
         | CopyInto(_)
+        | Unload(_)
         | List { .. }
         | Remove { .. }
         | Transfer(_)
@@ -74,6 +78,8 @@ pub(super) fn answer_fields(reader: &mut Reader, statement: &Statement) -> Resul
         | Unset(_)
         | AlterSessionSet(_)
         | AlterSessionUnset(_)
+        | AlterAccount { .. }
+        | ExecuteAlert(_)
         | Directive(_)
         | Access(_)
         | Unenforced { .. } => {

@@ -29,7 +29,7 @@ pub(super) fn note_reads(objects: &Objects, now: i64, run: &mut Run, effects: &E
         task.inputs.add_read(table, commit_time(objects, now, table, version));
     }
     for id in effects.references.iter().map(|it| it.id).filter(|_| effects.claims.streams.is_empty()) {
-        if let Some(table) = objects.get_table(id) {
+        if let Some(table) = objects.get_table(id).filter(|_| objects.catalog[id].is_relation()) {
             task.inputs.add_read(id, commit_time(objects, now, id, table.storage.version()));
         }
         // Rows that are staged within a transaction may never be committed there.
@@ -39,7 +39,7 @@ pub(super) fn note_reads(objects: &Objects, now: i64, run: &mut Run, effects: &E
     }
 }
 
-/// Notes a write that a run commits now. A user's is a change that enters the pipeline.
+/// Notes a write that a run commits now. A user's, or an alert's, is a change that enters the pipeline.
 pub fn note_commit(
     objects: &Objects,
     lineage: &mut Lineage,
@@ -49,7 +49,7 @@ pub fn note_commit(
     inserted: usize,
     deleted: usize,
 ) {
-    let Some(task) = &run.session.task else {
+    let (Some(task), None) = (&run.session.task, &run.session.alert) else {
         return lineage.note_delivery(&objects.catalog, now, table, inserted.max(deleted), [now; 2]);
     };
     // A run that was launched with an earlier body is no part of the present one's record.

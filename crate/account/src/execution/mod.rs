@@ -12,6 +12,7 @@ mod describe;
 pub mod dml;
 mod handler;
 mod lineage;
+mod notification;
 mod query_log;
 mod read;
 mod request;

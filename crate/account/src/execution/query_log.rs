@@ -27,7 +27,7 @@ pub(super) fn class_of(kind: &StatementKind) -> StatementClass {
         Update(_) => StatementClass::Update,
         Delete(_) => StatementClass::Delete,
         Merge(_) => StatementClass::Merge,
-        CopyInto(_) => StatementClass::Copy,
+        CopyInto(_) | Unload(_) => StatementClass::Copy,
         List { .. } => StatementClass::List,
         Remove { .. } => StatementClass::Remove,
         Transfer(transfer) if transfer.is_upload => StatementClass::Put,
@@ -69,6 +69,7 @@ fn type_of(kind: &StatementKind) -> String {
         Rollback => "ROLLBACK",
         Unset(_) => "UNSET",
         Explain { .. } => "EXPLAIN",
+        Unload(_) => "UNLOAD",
         ExecuteTask { .. } => "EXECUTE_TASK",
         Access(self::Access::Grant(_) | self::Access::GrantRole { .. }) if let Access(access) = kind => access.what(),
         _ => match class_of(kind) {

@@ -13,6 +13,8 @@ use crate::journal::Verb;
 pub enum Request {
     /// A DDL statement has taken effect.
     Defined(ObjectId, Verb),
+    /// ALTER ACCOUNT may have made the default event table.
+    AccountAltered,
     /// Those under way are for a definition that the dynamic table no longer has.
     CancelRefreshes(ObjectId),
     /// The names in a dynamic table's query now lead elsewhere.

@@ -64,6 +64,8 @@ pub enum Frame {
     Attempt,
     /// The bottom frame of a task's run.
     Task(GraphRunId),
+    /// The bottom frame of an alert's run.
+    Alert,
     /// EXECUTE TASK ... AWAIT.
     AwaitedTask,
 }

@@ -2,19 +2,26 @@
 
 use lagline_engine::{Error, Result};
 use lagline_syntax::{Property, Source, StagePath, parse_stage_path};
-use md5::{Digest, Md5};
 
 use super::read::with_reader;
 use super::run::{Flow, Run, sleep};
+use crate::api::DecodedFile;
 use crate::catalog::literal;
-use crate::objects::stage::{File, Location};
+use crate::objects::stage::{Body, File, Location};
 use crate::output::{Listing, Output};
 use crate::query::Reader;
 use crate::session::Session;
+use crate::staging::{remove_file, stage_file};
 use crate::world::World;
 
 /// Adds a file, or replaces it.
-pub fn put_file(world: &mut World, session: &Session, location: &str, content: Vec<u8>) -> Result<()> {
+pub fn put_file(
+    world: &mut World,
+    session: &Session,
+    location: &str,
+    content: Vec<u8>,
+    decoded: Option<DecodedFile>,
+) -> Result<()> {
     let example =
         || Error::usage(format!("'{location}' names no staged file.")).with_hint("Write it as '@stage/orders.csv'.");
     let path = parse_stage_path(&literal(location)).map_err(|_| example())?;
@@ -22,11 +29,7 @@ pub fn put_file(world: &mut World, session: &Session, location: &str, content: V
     if prefix.is_empty() || prefix.ends_with('/') {
         return Err(example());
     }
-    world.purger.check_room(&mut world.objects, &mut world.lineage, world.clock.now(), content.len())?;
-    let md5: String = Md5::digest(&content).iter().map(|byte| format!("{byte:02x}")).collect();
-    let file = File { content: content.into(), md5: md5.into(), modified: world.clock.now() };
-    world.objects.staged.put(stage, prefix, file);
-    Ok(())
+    stage_file(world, stage, prefix, File::new(content, Body::of(decoded)?, world.clock.now()))
 }
 
 pub(super) fn list_files(
@@ -58,7 +61,7 @@ pub(super) fn remove_files(
     source: &Source,
 ) -> Result<Flow> {
     let (stage, files) = with_reader(world, run, |reader| reader.chosen_files(path, options, source))?;
-    files.iter().for_each(|file| world.objects.staged.remove(stage, &file.path));
+    files.iter().for_each(|file| remove_file(world, stage, &file.path));
     let output = Listing::of(files).text("name", |it| it.name.clone()).text("result", |_| "removed").finish()?;
     let end = world.clock.now() + 1;
     Ok(sleep(&mut world.clock, run, end, output))

@@ -19,9 +19,9 @@ use super::sessions::Sessions;
 use super::stage::{list_files, remove_files};
 use super::task::execute_task;
 use super::transaction::{begin_transaction, commit_statement, roll_back_transaction};
-use super::transfer::plan_transfer;
-use crate::execution::copy::copy_into;
-use crate::execution::ddl::{alter_object, create_object, drop_object, undrop};
+use super::transfer::transfer_files;
+use crate::execution::copy::{copy_into, unload};
+use crate::execution::ddl::{alter_account, alter_object, create_object, drop_object, execute_alert, undrop};
 use crate::execution::dml::{run_delete, run_insert, run_merge, run_multi_insert, run_truncate, run_update};
 use crate::execution::scripting::{execute_immediate, start_block};
 use crate::id::{ObjectId, QueryId};
@@ -119,7 +119,10 @@ pub(super) fn dispatch(
         StatementKind::Delete(delete) => return run_delete(world, run, delete, source),
         StatementKind::Merge(merge) => return run_merge(world, run, merge, source),
         StatementKind::Truncate { if_exists, name } => return run_truncate(world, run, name, *if_exists),
-        StatementKind::CopyInto(copy) => return copy_into(world, run, copy, source),
+        StatementKind::CopyInto(copy) => return copy_into(world, sessions, run, copy, source),
+        StatementKind::Unload(copy) => return unload(world, run, copy, source),
+        StatementKind::AlterAccount { set, unset } => return alter_account(world, run, set, unset, source),
+        StatementKind::ExecuteAlert(name) => return execute_alert(world, run, name),
         StatementKind::Remove { stage, options } => return remove_files(world, run, stage, options, source),
         StatementKind::Create(create) => return create_object(world, sessions, run, create, source),
         StatementKind::Alter(alter) => return alter_object(world, sessions, run, alter, source),
@@ -156,7 +159,7 @@ pub(super) fn dispatch(
         StatementKind::AlterSessionSet(options) => set_parameters(world, run, options),
         StatementKind::AlterSessionUnset(names) => run.session.unset_parameters(names),
         StatementKind::List { stage, options } => list_files(world, run, stage, options, source),
-        StatementKind::Transfer(transfer) => with_reader(world, run, |reader| plan_transfer(reader, transfer, source)),
+        StatementKind::Transfer(transfer) => transfer_files(world, run, transfer, source),
         StatementKind::Access(access) => run_access(world, run, access),
         StatementKind::Directive(directive) => return Ok(Flow::Delegate(Command::Feed(directive.clone()))),
         StatementKind::Unenforced { what } => {

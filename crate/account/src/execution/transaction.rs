@@ -7,12 +7,14 @@ use super::run::{Flow, Frame, Run};
 use super::task::raise_injected_fault;
 use crate::clock::Clock;
 use crate::commit::commit_and_announce;
+use crate::id::ObjectId;
 use crate::locks::Locks;
 use crate::objects::Objects;
-use crate::objects::stage::apply_load_effect;
+use crate::objects::stage::LoadEffect;
 use crate::objects::stream::{Offsets, consume_streams};
 use crate::objects::table::Write;
 use crate::session::{Changes, columns_changed};
+use crate::staging::commit_loads;
 use crate::world::World;
 
 /// A second BEGIN in one scope is ignored.
@@ -84,11 +86,24 @@ fn commit_together(world: &mut World, run: &mut Run, Changes { writes, consumed,
     for write in writes {
         let (table, inserted, deleted) = (write.table, write.inserted.rows, write.deleted.len());
         commit_and_announce(world, write)?;
-        note_commit(&world.objects, &mut world.lineage, world.clock.now(), run, table, inserted, deleted);
+        // Rows from files are noted with their loads, which know when the files came.
+        let from_files = rows_loaded(&loads, table);
+        if from_files == 0 || inserted > from_files {
+            let others = inserted - from_files;
+            note_commit(&world.objects, &mut world.lineage, world.clock.now(), run, table, others, deleted);
+        }
     }
     consume_streams(&mut world.objects, &mut world.clock, consumed);
-    loads.into_iter().for_each(|effect| apply_load_effect(&mut world.objects, world.clock.now(), effect));
+    loads.into_iter().for_each(|effect| commit_loads(world, effect));
     Ok(())
+}
+
+fn rows_loaded(loads: &[LoadEffect], into: ObjectId) -> usize {
+    let rows = |effect: &LoadEffect| match effect {
+        LoadEffect::Remember { table, files, .. } if *table == into => files.iter().map(|file| file.loaded).sum(),
+        _ => 0,
+    };
+    loads.iter().map(rows).sum()
 }
 
 /// Another session's DDL may have come between a statement's start and its commit.

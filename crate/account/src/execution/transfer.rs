@@ -1,4 +1,5 @@
-//! PUT and GET. The client's driver moves the files, so each statement only answers with what it should move.
+//! PUT and GET. A client's driver moves the files, so there each statement only answers with what it should move.
+//! In a script, PUT takes the files that the host has offered.
 
 use std::rc::Rc;
 
@@ -6,10 +7,14 @@ use lagline_engine::{DataType, Error, Result};
 use lagline_planner::syntax_error;
 use lagline_syntax::{ObjectKind, Source, StagePath, Transfer, TransferStage, parse_stage_path};
 
-use crate::catalog::{Rule, Shape, literal};
-use crate::objects::stage::files_at;
+use super::read::with_reader;
+use super::run::Run;
+use crate::catalog::{Properties, Rule, Shape, literal};
+use crate::objects::stage::{Body, File, Location, PATTERN, files_at};
 use crate::output::{Listing, Output};
-use crate::query::{PATTERN, Reader};
+use crate::query::Reader;
+use crate::staging::stage_file;
+use crate::world::World;
 
 const PARALLEL: Rule = Rule::new("PARALLEL", Shape::Integer(1, 99));
 const COMPRESSIONS: &[&str] = &["AUTO_DETECT", "GZIP", "BZ2", "BROTLI", "ZSTD", "DEFLATE", "RAW_DEFLATE", "NONE"];
@@ -20,12 +25,76 @@ const PUT_RULES: &[Rule] = &[
     Rule::new("OVERWRITE", Shape::Boolean),
 ];
 
-pub(super) fn plan_transfer(reader: &mut Reader, transfer: &Transfer, source: &Source) -> Result<Output> {
-    let verb = if transfer.is_upload { "PUT" } else { "GET" };
-    if reader.session.client.is_none() {
-        let hint = "It needs a driver that is connected to lagline serve. In the API, put() places a file on a stage.";
-        return Err(Error::unsupported(verb).with_hint(hint));
+const GZIP_SIGNATURE: &[u8] = &[0x1f, 0x8b];
+const PARQUET_SIGNATURE: &[u8] = b"PAR1";
+
+struct Target {
+    location: Location,
+    /// In full, with its `@`.
+    stage: String,
+    options: Properties,
+}
+
+pub(super) fn transfer_files(world: &mut World, run: &mut Run, transfer: &Transfer, source: &Source) -> Result<Output> {
+    if run.session.client.is_some() {
+        return with_reader(world, run, |reader| instruct_driver(reader, transfer, source));
     }
+    let offered = world.objects.staged.offered.get(&transfer.local).filter(|_| transfer.is_upload);
+    let Some(files) = offered.cloned() else { return Err(no_local_files(transfer)) };
+    let Target { location, options, .. } = with_reader(world, run, |reader| target_of(reader, transfer, source))?;
+    let mut rows = Vec::new();
+    for (name, file) in files {
+        let was = compression_of(&file);
+        // Only the name shows it: the core has no encoder.
+        let compresses = was == "NONE" && options.boolean("AUTO_COMPRESS").unwrap_or(true);
+        let (target, is) = if compresses { (format!("{name}.gz"), "GZIP") } else { (name.clone(), was) };
+        let (path, size) = (location.path_of(&target), file.content.len());
+        let skips = options.boolean("OVERWRITE") != Some(true) && location.file(&world.objects, &path).is_some();
+        if !skips {
+            let modified = world.clock.now();
+            stage_file(world, location.stage, path, File { modified, ..file })?;
+        }
+        rows.push(Sent { name, target, size, compressions: [was, is], skips });
+    }
+    Listing::of(rows)
+        .text("source", |it| it.name.clone())
+        .text("target", |it| it.target.clone())
+        .number("source_size", |it| it.size)
+        .number("target_size", |it| if it.skips { 0 } else { it.size })
+        .text("source_compression", |it| it.compressions[0])
+        .text("target_compression", |it| it.compressions[1])
+        .text("status", |it| if it.skips { "SKIPPED" } else { "UPLOADED" })
+        .text("message", |_| "")
+        .finish()
+}
+
+struct Sent {
+    name: String,
+    target: String,
+    size: usize,
+    /// Before and after.
+    compressions: [&'static str; 2],
+    skips: bool,
+}
+
+fn compression_of(file: &File) -> &'static str {
+    match &file.content {
+        bytes if bytes.starts_with(GZIP_SIGNATURE) => "GZIP",
+        bytes if bytes.starts_with(PARQUET_SIGNATURE) => "PARQUET",
+        _ => "NONE",
+    }
+}
+
+fn no_local_files(transfer: &Transfer) -> Error {
+    if !transfer.is_upload {
+        return Error::unsupported("GET").with_hint("It needs a driver that is connected to lagline serve.");
+    }
+    Error::unsupported("PUT of a file that Lagline was not given").with_hint(
+        "On the command line, name a folder that holds it with --files. In the API, put() places a file on a stage.",
+    )
+}
+
+fn target_of(reader: &mut Reader, transfer: &Transfer, source: &Source) -> Result<Target> {
     let path = match &transfer.stage {
         TransferStage::Written(path) => path.clone(),
         TransferStage::Bound(value) => staged_path(reader.evaluate(value)?.value.as_text().unwrap_or_default())?,
@@ -45,10 +114,18 @@ pub(super) fn plan_transfer(reader: &mut Reader, transfer: &Transfer, source: &S
     };
     let rules: &[&[Rule]] = if transfer.is_upload { &[PUT_RULES] } else { &[&[PARALLEL, PATTERN]] };
     let options = reader.properties(ObjectKind::Stage, rules, &transfer.options, source, false)?;
+    Ok(Target { location, stage, options })
+}
+
+fn instruct_driver(reader: &mut Reader, transfer: &Transfer, source: &Source) -> Result<Output> {
+    let Target { location, stage, options } = target_of(reader, transfer, source)?;
     if !transfer.is_upload {
-        let files = reader.matching(files_at(&reader.world.objects, &location), options.text("PATTERN"))?;
+        let files = reader.matching(files_at(&reader.world.objects, &location), &location, options.text("PATTERN"))?;
         if files.is_empty() {
             return Err(Error::snowflake(format!("No file matches {stage}/{}.", location.prefix)));
+        }
+        if files.iter().any(|it| matches!(it.file.body, Body::Parquet(_)) && compression_of(&it.file) == "NONE") {
+            return Err(Error::unsupported("GET of Parquet that COPY has unloaded").with_hint("Unload CSV or JSON."));
         }
         return Listing::of(files)
             .text("local", |_| transfer.local.as_str())

@@ -6,7 +6,10 @@ use super::container;
 use super::sequence::{self, Sequence};
 use super::view::{self, View};
 use crate::catalog::{Rule, Shape};
+use crate::objects::alert::{self, Alert};
 use crate::objects::dynamic_table::{self, DynamicTable};
+use crate::objects::event_table::{LEVEL_RULES, TABLE_RULES};
+use crate::objects::pipe::{self, Pipe};
 use crate::objects::routine::{self, Routine};
 use crate::objects::stage::{self, FORMAT_RULES};
 use crate::objects::stream::{self, Stream};
@@ -40,17 +43,20 @@ pub enum Content {
     /// A function or a procedure.
     Routine(Box<Routine>),
     Sequence(Box<Sequence>),
-    /// Its files are kept with those of tables' and the user's stages.
-    Stage,
+    /// Its directory table, once a stream reads that. Its files are kept with those of tables' and the user's stages.
+    Stage(Option<Box<Table>>),
     FileFormat,
+    Pipe(Box<Pipe>),
+    Alert(Box<Alert>),
 }
 
 pub fn rules(kind: ObjectKind) -> &'static [&'static [Rule]] {
     match kind {
-        ObjectKind::Database | ObjectKind::Schema => &[COMMON_RULES, RETENTION_RULES, container::RULES],
+        ObjectKind::Database => &[COMMON_RULES, RETENTION_RULES, container::RULES, LEVEL_RULES, TABLE_RULES],
+        ObjectKind::Schema => &[COMMON_RULES, RETENTION_RULES, container::RULES, LEVEL_RULES],
         ObjectKind::Warehouse => &[COMMON_RULES, warehouse::RULES],
         ObjectKind::Table | ObjectKind::ExternalTable => &[COMMON_RULES, RETENTION_RULES, SHARED_RULES, table::RULES],
-        ObjectKind::DynamicTable => &[COMMON_RULES, RETENTION_RULES, SHARED_RULES, dynamic_table::RULES],
+        ObjectKind::DynamicTable => &[COMMON_RULES, RETENTION_RULES, SHARED_RULES, dynamic_table::RULES, LEVEL_RULES],
         ObjectKind::View | ObjectKind::MaterializedView => &[COMMON_RULES, view::RULES],
         ObjectKind::Sequence => &[COMMON_RULES, sequence::RULES],
         ObjectKind::Function | ObjectKind::Procedure => &[COMMON_RULES, routine::RULES],
@@ -58,6 +64,7 @@ pub fn rules(kind: ObjectKind) -> &'static [&'static [Rule]] {
         ObjectKind::Task => task::RULES,
         ObjectKind::Stage => &[COMMON_RULES, stage::RULES],
         ObjectKind::FileFormat => &[COMMON_RULES, FORMAT_RULES],
-        ObjectKind::Pipe => &[COMMON_RULES],
+        ObjectKind::Pipe => &[COMMON_RULES, pipe::RULES],
+        ObjectKind::Alert => &[COMMON_RULES, alert::RULES],
     }
 }

@@ -1,10 +1,13 @@
 //! Every object, with what it holds.
 
 pub mod access;
+pub mod alert;
 pub mod container;
 mod content;
 pub mod dynamic_table;
+pub mod event_table;
 mod fault;
+pub mod pipe;
 pub mod routine;
 pub mod sequence;
 pub mod stage;
@@ -20,7 +23,10 @@ use lagline_syntax::ObjectKind;
 
 use crate::catalog::{Catalog, Object};
 use crate::id::ObjectId;
+use crate::objects::alert::Alert;
 use crate::objects::dynamic_table::DynamicTable;
+use crate::objects::event_table::EventLog;
+use crate::objects::pipe::Pipe;
 use crate::objects::routine::Routine;
 use crate::objects::stage::StagedFiles;
 use crate::objects::stream::Stream;
@@ -45,6 +51,7 @@ pub struct Objects {
     pub staged: StagedFiles,
     pub faults: Faults,
     pub roles: access::Roles,
+    pub event_log: EventLog,
     // These two may outlast their tasks.
     pub graph_runs: GraphRuns,
     pub serverless_bill: ServerlessBill,
@@ -84,7 +91,7 @@ macro_rules! writers {
 }
 
 readers! {
-    Table: table get_table is_table, Content::Table(it) | Content::DynamicTable(it, _) => it;
+    Table: table get_table is_table, Content::Table(it) | Content::DynamicTable(it, _) | Content::Stage(Some(it)) => it;
     DynamicTable: dynamic_table get_dynamic_table is_dynamic_table, Content::DynamicTable(_, it) => it;
     View: view get_view is_view, Content::View(it) => it;
     Stream: stream get_stream is_stream, Content::Stream(it) => it;
@@ -92,16 +99,20 @@ readers! {
     Routine: routine get_routine is_routine, Content::Routine(it) => it;
     Sequence: sequence get_sequence is_sequence, Content::Sequence(it) => it;
     Warehouse: warehouse get_warehouse is_warehouse, Content::Warehouse(it) => it;
+    Pipe: pipe get_pipe is_pipe, Content::Pipe(it) => it;
+    Alert: alert get_alert is_alert, Content::Alert(it) => it;
 }
 
 writers! {
-    pub(crate) get_table_mut -> Table, Content::Table(it) | Content::DynamicTable(it, _) => it;
+    pub(crate) get_table_mut -> Table, Content::Table(it) | Content::DynamicTable(it, _) | Content::Stage(Some(it)) => it;
     pub(crate) get_dynamic_table_mut -> DynamicTable, Content::DynamicTable(_, it) => it;
     get_view_mut -> View, Content::View(it) => it;
     get_stream_mut -> Stream, Content::Stream(it) => it;
     get_task_mut -> Task, Content::Task(it) => it;
     get_sequence_mut -> Sequence, Content::Sequence(it) => it;
     get_warehouse_mut -> Warehouse, Content::Warehouse(it) => it;
+    pub(crate) get_pipe_mut -> Pipe, Content::Pipe(it) => it;
+    pub(crate) get_alert_mut -> Alert, Content::Alert(it) => it;
 }
 
 impl Objects {
@@ -129,6 +140,11 @@ impl Objects {
         id
     }
 
+    /// From now on a stage's directory table is stored, with a version for each refresh.
+    pub fn store_directory(&mut self, stage: ObjectId, table: Table) {
+        self.contents.insert(stage, Content::Stage(Some(table.into())));
+    }
+
     pub fn content(&self, id: ObjectId) -> &Content {
         &self.contents[&id]
     }
@@ -153,7 +169,9 @@ impl Objects {
             | Content::Task(_)
             | Content::Routine(_)
             | Content::Sequence(_)
-            | Content::Stage
+            | Content::Stage(_)
+            | Content::Pipe(_)
+            | Content::Alert(_)
             | Content::FileFormat => {}
         }
         self.faults.forget(id);
@@ -175,7 +193,7 @@ impl Objects {
         self.by_kind.range((kind, ObjectId::ACCOUNT)..).take_while(move |(of, _)| *of == kind).map(|&(_, id)| id)
     }
 
-    /// Plain, external and dynamic.
+    /// Plain, external and dynamic, and the directory tables that are stored.
     pub fn tables(&self) -> impl Iterator<Item = (ObjectId, &Table)> {
         self.contents.keys().filter_map(|&id| Some((id, self.get_table(id)?)))
     }

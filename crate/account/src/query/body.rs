@@ -7,11 +7,11 @@ use lagline_engine::Result;
 use lagline_planner::{Namespace, bind_row_expression, plan_delete, plan_merge, plan_query, plan_update, resolve_name};
 use lagline_syntax::{
     Assigned, Block, Call, Declaration, DeclarationKind, Expression, LoopKind, ObjectKind, Query, Rows, Source,
-    Statement, StatementKind, StepKind, Steps,
+    Statement, StatementKind, StepKind, Steps, UnloadSource,
 };
 
-use super::Reader;
 use super::target::{Dml, is_write};
+use super::{Reader, Referenced};
 use crate::catalog::Catalog;
 use crate::id::ObjectId;
 use crate::objects::routine::Body;
@@ -159,7 +159,8 @@ impl Walk<'_> {
         let met = references.clone().map(|it| it.id);
         let mut consumes = BTreeSet::from_iter(met.clone().filter(|&id| objects.is_stream(id)));
         let mut inputs = BTreeSet::from_iter(consumes.iter().flat_map(|&id| objects.stream(id).offset.keys().copied()));
-        inputs.extend(met.filter(|&id| consumes.is_empty() && objects.is_table(id)));
+        inputs
+            .extend(met.filter(|&id| consumes.is_empty() && objects.is_table(id) && objects.catalog[id].is_relation()));
         consumes.retain(|_| statement.is_some_and(|it| is_write(&it.kind)));
         self.found.push(BodyStatement {
             source: source.clone(),
@@ -204,7 +205,18 @@ fn plan_statement(reader: &mut Reader, statement: &Statement, writes: &mut BTree
             plan_merge(it, source, &target(reader, &it.target.name)?, namespace, reader).map(drop)
         }
         StatementKind::Truncate { name, .. } => target(reader, name).map(drop),
-        StatementKind::CopyInto(copy) => target(reader, &copy.table).map(drop),
+        StatementKind::CopyInto(copy) => {
+            let location = reader.location(&copy.stage).map(|location| reader.refer_to(&location));
+            target(reader, &copy.table).and(location)
+        }
+        StatementKind::Unload(unload) => match &unload.source {
+            UnloadSource::Query(query) => plan(reader, query),
+            UnloadSource::Table(name) => {
+                let id = reader.find_any(ObjectKind::Table, name)?;
+                reader.effects.references.push(Referenced::new(id, Default::default()));
+                Ok(())
+            }
+        },
         StatementKind::Create(create) if let syntax::Definition::Query { query, .. } = &create.definition => {
             target(reader, &create.name).and(plan(reader, query))
         }
@@ -228,7 +240,9 @@ pub fn footprint_of(world: &World, id: ObjectId) -> Footprint {
         reads.extend(&statement.reads);
         writes.extend(&statement.writes);
     }
-    let is_drawn = |id: &ObjectId| world.objects.catalog.exists(*id) && world.objects.catalog[*id].is_relation();
+    let catalog = &world.objects.catalog;
+    let is_drawn =
+        |&id: &ObjectId| catalog.exists(id) && (catalog[id].is_relation() || catalog[id].kind == ObjectKind::Stage);
     writes.retain(is_drawn);
     reads.retain(|id| is_drawn(id) && !writes.contains(id));
     Footprint { reads, writes }

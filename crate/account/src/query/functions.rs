@@ -1,9 +1,11 @@
 //! Functions that ask about the session or the account. Each is a constant for the length of a statement.
 
 use lagline_engine::{DataType, Error, Expr, Result, Value, cast_value};
-use lagline_planner::{Constant, Namespace, one_row};
+use lagline_planner::{Constant, Namespace, one_row, syntax_error};
+use lagline_syntax::{ObjectKind, parse_name};
 
 use super::Reader;
+use super::stage::pipe_status;
 use crate::duration::{SECOND, unit_length};
 use crate::show::get_ddl;
 
@@ -39,6 +41,12 @@ impl Reader<'_> {
             ("GET_DDL", [_, _] | [_, _, _]) => {
                 let arguments = self.constants(name, arguments)?;
                 get_ddl(self.world, self.session.owner, namespace, &arguments)?.into()
+            }
+            ("SYSTEM$PIPE_STATUS", [_]) => {
+                let given = self.constants(name, arguments)?.remove(0);
+                let path =
+                    parse_name(given.as_text().unwrap_or_default()).map_err(|it| syntax_error(it).moved_to(0..0))?;
+                pipe_status(self.world, self.world.objects.catalog.find(namespace, ObjectKind::Pipe, &path)?).into()
             }
             ("SYSTEM$TYPEOF", [argument]) => argument.data_type.to_string().into(),
             ("SYSTEM$STREAM_HAS_DATA", [_]) => {

@@ -1,5 +1,7 @@
 //! One statement's view of the account: it answers the planner's questions, then feeds the plan its rows.
 
+mod alert;
+mod alert_functions;
 mod body;
 pub mod dynamic_table;
 mod functions;
@@ -41,10 +43,12 @@ use crate::world::World;
 use ::lagline_syntax as syntax;
 use user_functions::FunctionCalls;
 
+pub(crate) use alert::watched_table;
 pub use body::{footprint_of, statements_in, task_statements};
 pub(crate) use functions::WAIT;
 pub(crate) use nullability::never_null;
-pub(crate) use stage::PATTERN;
+pub use stage::{Loader, loaders, pipe_loader};
+pub(crate) use stage::{METADATA, check_directory, metadata_of};
 pub use target::Dml;
 pub(crate) use target::{changes_rows, is_write};
 pub(crate) use task_functions::TaskCommand;
@@ -341,7 +345,9 @@ pub fn fields_of(world: &World, id: ObjectId) -> Result<Vec<Field>> {
         | Content::Task(_)
         | Content::Routine(_)
         | Content::Sequence(_)
-        | Content::Stage
+        | Content::Stage(_)
+        | Content::Pipe(_)
+        | Content::Alert(_)
         | Content::FileFormat => {
             Err(Error::snowflake(format!("{} has no columns.", world.objects.catalog.full_name(id))))
         }

@@ -7,6 +7,7 @@ use lagline_syntax::{ObjectKind, Property, Source, ValueKind, parse_name};
 use super::Reader;
 use crate::api::NoticeKind;
 use crate::catalog::{Properties, Rule, Shape, find_rule};
+use crate::objects::event_table::DEFAULT_TABLE;
 use crate::objects::stage::FORMAT_RULES;
 use crate::output::Note;
 use ::lagline_syntax as syntax;
@@ -53,7 +54,11 @@ impl Reader<'_> {
             (Shape::Texts, _) => return read_texts(self, value),
             (Shape::FileFormat, _) => return read_file_format(self, value, source),
             (Shape::Url, _) => return read_url(self, value),
-            (Shape::Directory, _) => return read_directory(self, value, source),
+            (Shape::Options(rules), _) => return read_group(self, rule.name, rules, value, source),
+            (Shape::TableName, _) if written.to_uppercase() == DEFAULT_TABLE.join(".") => {
+                return Ok(written.to_uppercase().into());
+            }
+            (Shape::TableName, _) => return read_full_name(self, ObjectKind::Table, value),
             (Shape::Clause, ValueKind::Expression(expression)) => return Ok(expression.text().into()),
             (Shape::Clause, _) => return Ok(written.into()),
             (Shape::Name, ValueKind::Name(name)) => {
@@ -97,34 +102,35 @@ impl Reader<'_> {
     }
 }
 
-/// `FILE_FORMAT = ...`, as the full name of a format or as an object of options.
+/// `FILE_FORMAT = ...`, as an object of options. Those beside a FORMAT_NAME override that format's.
 fn read_file_format(reader: &mut Reader, value: &syntax::Value, source: &Source) -> Result<Value> {
-    let named = match &value.kind {
-        ValueKind::Options(options) => match options.iter().find(|option| option.name.text == "FORMAT_NAME") {
-            None => {
-                return Ok(reader
-                    .properties(ObjectKind::FileFormat, &[FORMAT_RULES], options, source, false)?
-                    .to_value());
-            }
-            Some(_) if options.len() > 1 => return Err(Error::unsupported("FORMAT_NAME with other format options")),
-            Some(option) => &option.value,
-        },
-        _ => value,
+    let (named, others) = match &value.kind {
+        ValueKind::Options(options) => {
+            let (named, others): (Vec<_>, Vec<_>) =
+                options.iter().cloned().partition(|it| it.name.text == "FORMAT_NAME");
+            (named.into_iter().next().map(|option| option.value), others)
+        }
+        _ => (Some(value.clone()), Vec::new()),
     };
-    let id = match &named.kind {
-        ValueKind::Name(name) => reader.find(ObjectKind::FileFormat, name)?,
+    let mut options = reader.properties(ObjectKind::FileFormat, &[FORMAT_RULES], &others, source, false)?;
+    if let Some(named) = named {
+        options.set("FORMAT_NAME", read_full_name(reader, ObjectKind::FileFormat, &named)?);
+    }
+    Ok(options.to_value())
+}
+
+/// Of an object that exists, which is named bare or in a string.
+fn read_full_name(reader: &mut Reader, kind: ObjectKind, value: &syntax::Value) -> Result<Value> {
+    let catalog = &reader.world.objects.catalog;
+    let id = match &value.kind {
+        ValueKind::Name(name) => reader.find(kind, name)?,
         _ => {
-            let name = parse_name(&reader.option_text(named)?.unwrap_or_default());
+            let name = parse_name(&reader.option_text(value)?.unwrap_or_default());
             let name = name.map_err(|error| syntax_error(error).moved_to(0..0))?;
-            reader.world.objects.catalog.find_for(
-                reader.session.owner,
-                reader.namespace(),
-                ObjectKind::FileFormat,
-                &name,
-            )?
+            catalog.find_for(reader.session.owner, reader.namespace(), kind, &name)?
         }
     };
-    Ok(reader.world.objects.catalog.full_name(id).into())
+    Ok(catalog.full_name(id).into())
 }
 
 /// `('a', 'b')`, or one string.
@@ -142,20 +148,21 @@ fn read_texts(reader: &mut Reader, value: &syntax::Value) -> Result<Value> {
 fn read_url(reader: &mut Reader, value: &syntax::Value) -> Result<Value> {
     let url = reader.option_text(value)?.filter(|url| url.contains("://"));
     let url = url.ok_or_else(|| Error::snowflake("A stage's URL must be such as 's3://bucket/path/'."))?;
-    let message = format!("Nothing is read from {url}. The stage holds the files that the API's put() gives it.");
+    let message =
+        format!("Nothing is read from {url}. The stage holds only the files that are put, unloaded or fed here.");
     reader.note(NoticeKind::Unenforced, message, place(value.span), None);
     Ok(url.into())
 }
 
-fn read_directory(reader: &mut Reader, value: &syntax::Value, source: &Source) -> Result<Value> {
-    const RULES: &[Rule] = &[
-        Rule::new("ENABLE", Shape::Boolean),
-        Rule::unenforced("AUTO_REFRESH"),
-        Rule::unenforced("REFRESH_ON_CREATE"),
-        Rule::unenforced("NOTIFICATION_INTEGRATION"),
-    ];
+fn read_group(
+    reader: &mut Reader,
+    name: &str,
+    rules: &[Rule],
+    value: &syntax::Value,
+    source: &Source,
+) -> Result<Value> {
     let ValueKind::Options(options) = &value.kind else {
-        return Err(Error::snowflake("Write DIRECTORY = (ENABLE = TRUE)."));
+        return Err(Error::snowflake(format!("Write {name} = (option = value ...).")));
     };
-    Ok((reader.properties(ObjectKind::Stage, &[RULES], options, source, false)?.boolean("ENABLE") == Some(true)).into())
+    Ok(reader.properties(ObjectKind::Stage, &[rules], options, source, false)?.to_value())
 }

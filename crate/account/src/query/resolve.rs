@@ -4,10 +4,14 @@ use lagline_engine::{Batch, Code, DataType, Error, Expr, Plan, Result, Value};
 use lagline_planner::{Argument, Catalog, Constant, Namespace, Reference, Relation, Routine, Source, Version};
 use lagline_syntax::{ObjectKind, Variable};
 
+use super::alert::new_rows_of;
+use super::alert_functions::alert_function;
 use super::metadata::metadata_fields;
+use super::stage::{infer_schema, select_files};
 use super::{Input, Reader, Referenced};
 use crate::id::ObjectId;
 use crate::objects::dynamic_table::check_initialized;
+use crate::objects::event_table::DEFAULT_TABLE;
 use crate::objects::routine::External;
 use crate::objects::view::expand_view;
 use crate::output::Output;
@@ -19,6 +23,10 @@ const UNBOUND: Constant = Constant { value: Value::Null, data_type: DataType::Nu
 
 impl Catalog for Reader<'_> {
     fn relation(&mut self, namespace: &Namespace, reference: &Reference) -> Result<Relation> {
+        if reference.name == ["SNOWFLAKE", "TELEMETRY", "EVENTS_VIEW"] {
+            return self
+                .relation(namespace, &Reference { name: &DEFAULT_TABLE.map(String::from), ..reference.clone() });
+        }
         if let Some(rows) = system_view(self.world, self.session.owner, namespace, reference.name)? {
             return Ok(Relation::Source(self.add_rows(&reference.name.join("."), rows)));
         }
@@ -51,13 +59,14 @@ impl Catalog for Reader<'_> {
         let rows = match name {
             [name] if name == "RESULT_SCAN" => Some(self.result_scan(arguments)?),
             [name] if name == "DIRECTORY" => Some(self.directory(namespace, arguments)?),
+            [name] if name == "INFER_SCHEMA" => Some(infer_schema(self, namespace, arguments)?),
             _ => history_function(self.world, self.session, name, arguments)?,
         };
         Ok(rows.map(|rows| self.add_rows(&name.join("."), rows)))
     }
 
-    fn stage(&mut self, _namespace: &Namespace, _location: &str, _arguments: &[Argument]) -> Result<Source> {
-        Err(Error::unsupported("Reading a stage"))
+    fn stage(&mut self, namespace: &Namespace, location: &str, arguments: &[Argument]) -> Result<Source> {
+        select_files(self, namespace, location, arguments)
     }
 
     fn previous_result(&mut self, distance: usize) -> Result<Source> {
@@ -72,6 +81,9 @@ impl Catalog for Reader<'_> {
             && let Some(constant) = self.context_function(namespace, name, arguments)?
         {
             return Ok(Some(Routine::Constant(constant)));
+        }
+        if let Some(routine) = alert_function(self, name, arguments)? {
+            return Ok(Some(routine));
         }
         self.user_function(namespace, name, arguments)
     }
@@ -114,7 +126,7 @@ impl Reader<'_> {
         let table = self.world.objects.table(id);
         let input = match reference.version {
             Some(clause) => Input::Snapshot { table: id, version: self.version_at(id, clause.before, &clause.point)? },
-            None => self.latest(id),
+            None => new_rows_of(self, id)?.unwrap_or_else(|| self.latest(id)),
         };
         let object = &self.world.objects.catalog[id];
         let mut source = self.add_input(input, object.name(), table.fields());

@@ -148,5 +148,8 @@ pub fn is_write(kind: &StatementKind) -> bool {
 
 pub fn changes_rows(kind: &StatementKind) -> bool {
     use StatementKind::*;
-    matches!(kind, Insert(_) | MultiInsert(_) | Update(_) | Delete(_) | Merge(_) | Truncate { .. } | CopyInto(_))
+    matches!(
+        kind,
+        Insert(_) | MultiInsert(_) | Update(_) | Delete(_) | Merge(_) | Truncate { .. } | CopyInto(_) | Unload(_)
+    )
 }

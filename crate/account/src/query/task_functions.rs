@@ -76,7 +76,7 @@ impl<'a> Reader<'a> {
 
     fn task(&self) -> Result<&'a TaskSession> {
         let outside = || Error::coded(OUTSIDE_A_TASK, "This function can be called only within a task.");
-        self.session.task.as_deref().ok_or_else(outside)
+        self.session.task.as_deref().filter(|_| self.session.alert.is_none()).ok_or_else(outside)
     }
 
     fn graph_run(&self) -> Result<&'a GraphRun> {

@@ -31,7 +31,7 @@ pub(crate) use context::{make_current, new_session};
 pub(crate) use cursor::{Cursor, Origin};
 pub(crate) use locals::{Declared, Locals, Slot, converted, row_of, wrong_kind};
 pub(crate) use parameters::{LOCK_TIMEOUT, Switch};
-pub(crate) use task::{Compute, ComputeSlot, TaskSession};
+pub(crate) use task::{AlertSession, Compute, ComputeSlot, TaskSession};
 pub(crate) use transaction::{Changes, columns_changed};
 pub(crate) use uncommitted::{fetch_visible, visible_ids, visible_rows};
 
@@ -66,8 +66,9 @@ pub struct Session {
     pub role: Option<Rc<str>>,
     /// Set for a driver's session.
     pub client: Option<Client>,
-    /// In a task's run.
+    /// In a task's run, and in an alert's.
     pub task: Option<Box<TaskSession>>,
+    pub alert: Option<Box<AlertSession>>,
     /// The latest statements, oldest first. One that failed has no output.
     results: VecDeque<(QueryId, Option<Output>)>,
     forgotten: usize,
@@ -96,6 +97,7 @@ impl Session {
             role: None,
             client: None,
             task: None,
+            alert: None,
             results: VecDeque::new(),
             forgotten: 0,
         }

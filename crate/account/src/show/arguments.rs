@@ -58,6 +58,20 @@ impl<'a> Arguments<'a> {
         Ok(self.value(name, &[DataType::VARCHAR])?.as_text().map(String::from))
     }
 
+    /// An array of them, or one.
+    pub fn texts(&self, name: &str) -> Result<Option<Vec<String>>> {
+        match self.value(name, &[])? {
+            Value::Array(items) => Ok(Some(items.iter().filter_map(Value::as_text).map(String::from).collect())),
+            _ => Ok(self.text(name)?.map(|text| vec![text])),
+        }
+    }
+
+    pub fn count(&self, name: &str) -> Result<Option<usize>> {
+        let given = self.value(name, &[DataType::INTEGER])?.as_integer();
+        let count = |number| u32::try_from(number).ok().filter(|&it| it > 0).map(|it| it as usize);
+        given.map(|number| count(number).ok_or_else(|| self.refuse(name, "must be 1 or more"))).transpose()
+    }
+
     pub fn flag(&self, name: &str) -> Result<bool> {
         Ok(self.value(name, &[DataType::Boolean])? == Value::Boolean(true))
     }

@@ -24,7 +24,7 @@ pub fn get_ddl(world: &World, viewer: SessionId, namespace: &Namespace, argument
     };
     let kind = match kind.to_uppercase().replace('_', " ").as_str() {
         "TABLE" | "VIEW" | "DYNAMIC TABLE" | "ICEBERG TABLE" | "STREAM" => Table,
-        words => [Database, Schema, Warehouse, Sequence, Function, Procedure, Task, FileFormat, Pipe]
+        words => [Database, Schema, Warehouse, Sequence, Function, Procedure, Task, FileFormat, Pipe, Alert]
             .into_iter()
             .find(|kind| kind.keywords() == words)
             .ok_or_else(|| Error::unsupported(format_args!("GET_DDL of a {words}")))?,
@@ -72,9 +72,13 @@ impl Entry<'_> {
             }
             Content::Stream(_) => self.stream_source() + &options,
             Content::Task(_) => options + &self.task_clauses(),
-            Content::Table(table) if table.columns.is_empty() => options,
+            Content::Table(table) if table.columns.is_empty() || self.object.modifiers.event => options,
             Content::Table(table) => format!(" {}{options}", self.elements(table, true)),
-            Content::Stage => return Err(Error::unsupported("GET_DDL of a STAGE")),
+            Content::Pipe(pipe) => format!("{options} as {}", pipe.statement.text()),
+            Content::Alert(alert) => {
+                format!("{options}\nif (exists ({}))\nthen {}", alert.condition.text(), alert.action.text())
+            }
+            Content::Stage(_) => return Err(Error::unsupported("GET_DDL of a STAGE")),
         };
         Ok(format!("create or replace {} {name}{body};", self.kind_with_modifiers()))
     }
@@ -86,6 +90,7 @@ impl Entry<'_> {
             (modifiers.temporary, "temporary "),
             (modifiers.transient, "transient "),
             (modifiers.external, "external "),
+            (modifiers.event, "event "),
         ];
         let prefix: String = words.iter().filter(|(is_set, _)| *is_set).map(|(_, word)| *word).collect();
         let kind = self.object.kind.keywords().to_lowercase();
@@ -107,6 +112,7 @@ impl Entry<'_> {
         let text = display(value, value.data_type(), &Default::default()).unwrap_or_default();
         match (name, shape) {
             ("TARGET_LAG", _) => format!("{words} = {}", literal(&self.dynamic().config.lag.text().unwrap_or(text))),
+            ("SCHEDULE", _) if value.is_null() => format!("{words} = null"),
             ("FINALIZE", _) => format!("{words} = {text}"),
             ("FROZEN WHERE", _) => format!("{words} ({text})"),
             (

@@ -107,7 +107,7 @@ impl<'a> Entry<'a> {
     }
 
     pub fn table(&self) -> Option<&'a Table> {
-        self.world.objects.get_table(self.id)
+        self.world.objects.get_table(self.id).filter(|_| self.object.is_relation())
     }
 
     /// A view or an external table stores nothing.

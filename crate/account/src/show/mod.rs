@@ -1,6 +1,7 @@
 //! The rows of SHOW, DESCRIBE, the history functions and the system views, with Snowflake's names and columns.
 
 pub mod access;
+pub mod alerts;
 mod arguments;
 pub mod columns;
 mod definition;
@@ -9,6 +10,7 @@ mod entry;
 mod information_schema;
 pub mod keys;
 pub mod listings;
+pub mod pipes;
 mod query_history;
 mod refresh_history;
 pub mod routines;
@@ -22,16 +24,16 @@ pub mod tasks;
 mod usage;
 pub mod warehouses;
 
-use lagline_engine::{Error, Result};
+use lagline_engine::{Batch, Error, Result};
 use lagline_planner::{Argument, Namespace};
 use lagline_syntax::ObjectKind;
 
 use crate::catalog::Catalog;
 use crate::id::SessionId;
+use crate::objects::event_table::event_fields;
 use crate::output::Output;
 use crate::session::Session;
 use crate::world::World;
-use arguments::Arguments;
 use dynamic_tables::{dynamic_table_summaries, graph_history};
 use information_schema::information_schema;
 use refresh_history::refresh_history;
@@ -41,6 +43,7 @@ use task_history::task_history;
 use tasks::task_dependents;
 use usage::{account_usage, metering_function};
 
+pub(crate) use arguments::Arguments;
 pub(crate) use definition::get_ddl;
 pub use entry::entry_of;
 pub(crate) use entry::{Entry, ON_OFF, TRUE_FALSE, entries_within, is_named_by, matches_like};
@@ -50,6 +53,10 @@ pub fn system_view(world: &World, viewer: SessionId, namespace: &Namespace, name
     let Ok(path) = Catalog::qualify(namespace, ObjectKind::View, name) else { return Ok(None) };
     let rows = match Vec::from_iter(path.iter().map(String::as_str))[..] {
         ["SNOWFLAKE", "ACCOUNT_USAGE", view] => account_usage(world, view),
+        ["SNOWFLAKE", "TELEMETRY", "EVENTS"] if world.objects.catalog.place(ObjectKind::View, &path).is_err() => {
+            let fields = event_fields();
+            Ok(Output { batch: Batch::empty(&Vec::from_iter(fields.iter().map(|field| field.data_type))), fields })
+        }
         [database @ ("SNOWFLAKE" | "SNOWFLAKE_SAMPLE_DATA"), ..]
             if world.objects.catalog.place(ObjectKind::View, &path).is_err() =>
         {
@@ -99,6 +106,11 @@ pub fn history_function(
         _ if let Some(names) = query_history::parameters(function) => {
             query_history::query_history(world, session, function, &arguments(names)?)
         }
+        "COPY_HISTORY" => pipes::copy_history(world, &arguments(pipes::COPY_PARAMETERS)?),
+        "PIPE_USAGE_HISTORY" => pipes::pipe_usage(world, Some(&arguments(pipes::USAGE_PARAMETERS)?)),
+        "ALERT_HISTORY" => alerts::alert_history(world, &arguments(alerts::HISTORY_PARAMETERS)?),
+        "SERVERLESS_ALERT_HISTORY" => alerts::serverless_alert_history(world, &arguments(alerts::BILL_PARAMETERS)?),
+        "NOTIFICATION_HISTORY" => alerts::notification_history(world, &arguments(alerts::NOTIFICATION_PARAMETERS)?),
         _ => Err(Error::unsupported(format_args!("INFORMATION_SCHEMA.{function}"))),
     };
     rows.map(Some)

@@ -20,7 +20,7 @@ pub(super) fn serverless_task_history(world: &World, arguments: &Arguments) -> R
     let named = arguments.object("TASK_NAME", ObjectKind::Task, world)?;
     let is_wanted =
         |hour: &&BilledHour| hour.start + HOUR > from && hour.start < to && named.is_none_or(|id| id == hour.task);
-    period(world.objects.serverless_bill.hours().filter(is_wanted))
+    period(world.objects.serverless_bill.hours(ObjectKind::Task).filter(is_wanted))
         .text("TASK_NAME", |hour| hour.part(2))
         .credit_amount("CREDITS_USED", |hour| hour.credits)
         .finish()
@@ -28,7 +28,7 @@ pub(super) fn serverless_task_history(world: &World, arguments: &Arguments) -> R
 
 /// The view of ACCOUNT_USAGE.
 pub(super) fn serverless_task_usage(objects: &Objects) -> Result<Output> {
-    period(objects.serverless_bill.hours())
+    period(objects.serverless_bill.hours(ObjectKind::Task))
         .credit_amount("CREDITS_USED", |hour| hour.credits)
         .number("TASK_ID", |hour| Value::integer(hour.task.number()))
         .text("TASK_NAME", |hour| hour.part(2))

@@ -3,7 +3,7 @@
 use lagline_engine::{Settings, json};
 
 use super::entry::{Entry, Y_N};
-use crate::objects::stage::Format;
+use crate::objects::stage::{Format, directory_has};
 use crate::output::Listing;
 
 type Rows<'a> = Listing<Entry<'a>>;
@@ -30,7 +30,7 @@ pub fn stages(rows: Rows) -> Rows {
         .text("storage_integration", |stage| stage.unquoted_option("STORAGE_INTEGRATION").map(str::to_uppercase))
         .text("endpoint", |stage| stage.unquoted_option("ENDPOINT"))
         .owner_role_type()
-        .flag("directory_enabled", Y_N, |stage| stage.object.properties.boolean("DIRECTORY") == Some(true))
+        .flag("directory_enabled", Y_N, |stage| directory_has(&stage.object.properties, "ENABLE"))
 }
 
 pub fn file_formats<'a>(rows: Rows<'a>, settings: &Settings) -> Rows<'a> {

@@ -15,6 +15,7 @@ pub fn show(rows: Listing<Entry>) -> Listing<Entry> {
         .text("table_name", |entry| entry.name_of_source(entry.stream().source))
         .text("source_type", |entry| match entry.source_kind() {
             ObjectKind::View => "View",
+            ObjectKind::Stage => "Stage",
             ObjectKind::DynamicTable => "Dynamic Table",
             ObjectKind::ExternalTable => "External Table",
             _ => "Table",

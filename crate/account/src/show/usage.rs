@@ -38,6 +38,9 @@ pub(super) fn account_usage(world: &World, view: &str) -> Result<Output> {
             .credits("CREDITS_ATTRIBUTED_COMPUTE_QUERIES", |usage| usage.busy)
             .finish(),
         "SERVERLESS_TASK_HISTORY" => serverless_task_usage(&world.objects),
+        "COPY_HISTORY" => super::pipes::copy_usage(&world.objects),
+        "PIPE_USAGE_HISTORY" => super::pipes::pipe_usage(world, None),
+        "ALERT_HISTORY" => super::alerts::alert_usage(&world.objects),
         "ACCESS_HISTORY" => access_history(&world.objects.catalog, &world.journal),
         "TASK_HISTORY" => task_usage(&world.objects, world.clock.now()),
         "COMPLETE_TASK_GRAPHS" => task_graph_usage(&world.objects, world.clock.now()),

@@ -4,7 +4,7 @@ use crate::support::Simulator;
 use lagline_account::api::{Action, ErrorKind, Fault};
 
 fn put(simulator: &mut Simulator, location: &str, content: impl AsRef<[u8]>) {
-    simulator.act(Action::Put { location: location.into(), content: content.as_ref().into() });
+    simulator.act(Action::Put { location: location.into(), content: content.as_ref().into(), decoded: None });
 }
 
 /// A table `t`, and a stage `s` that holds one file.
@@ -275,7 +275,7 @@ fn what_cannot_load_is_refused() {
     }
     for location in ["s/f", "@s", "@s/folder/", "@nowhere/f", ""] {
         assert!(
-            simulator.0.start(Action::Put { location: location.into(), content: Vec::new() }).is_err(),
+            simulator.0.start(Action::Put { location: location.into(), content: Vec::new(), decoded: None }).is_err(),
             "{location}"
         );
     }

@@ -154,7 +154,7 @@ fn temporary_objects_belong_to_one_session_and_end_with_it() {
     let mut simulator = two_sessions();
     simulator.rows("create function f() returns int as '1'; create function f(x int) returns int as 'x'");
     simulator.rows("create stage s; create file format ff type = csv");
-    simulator.act(Action::Put { location: "@s/a.csv".into(), content: b"1".into() });
+    simulator.act(Action::Put { location: "@s/a.csv".into(), content: b"1".into(), decoded: None });
     simulator
         .answer(1, "create or replace temporary function f() returns int as '2'; create or replace temporary stage s");
     simulator.answer(1, "create temporary table t as select 7 as n; create temporary table own (n int)");

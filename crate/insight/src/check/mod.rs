@@ -3,6 +3,7 @@
 mod cost;
 mod failures;
 mod feeds;
+mod ingestion;
 mod merges;
 mod refreshes;
 mod replaced;
@@ -24,6 +25,7 @@ use crate::place::place_of_name;
 use cost::find_idle_warehouse;
 use failures::find_failures;
 use feeds::find_feed_loss;
+use ingestion::{find_alert_trouble, find_pipe_trouble};
 use merges::find_merge_hazards;
 use refreshes::{find_auto_full, find_high_churn, find_never_refreshing, find_unmet_lag};
 use replaced::find_replaced_source;
@@ -66,6 +68,8 @@ pub fn check(account: &Account) -> Vec<Finding> {
     }
     findings.extend(find_merge_hazards(world, &bodies));
     findings.extend(find_suspended_tasks(world));
+    findings.extend(world.objects.catalog.of_kind(ObjectKind::Pipe).filter_map(|id| find_pipe_trouble(world, id)));
+    findings.extend(world.objects.catalog.of_kind(ObjectKind::Alert).filter_map(|id| find_alert_trouble(world, id)));
     findings.extend(find_failures(&world.objects, world.clock.now(), &findings));
     findings
         .extend(world.objects.catalog.of_kind(ObjectKind::Warehouse).filter_map(|id| find_idle_warehouse(world, id)));
@@ -109,6 +113,7 @@ fn fix_changes_rows(rule: FindingRule) -> bool {
     use FindingRule::*;
     match rule {
         AutoFull | UnconsumedStream | SharedStream | MergeDuplicates | MergeNotRepeatable | Failing => true,
-        NeverRefreshes | UnmetLag | HighChurn | ReplacedSource | IdleWarehouse | SuspendedTask | FeedLoss => false,
+        NeverRefreshes | UnmetLag | HighChurn | ReplacedSource | IdleWarehouse | SuspendedTask | SuspendedAlert
+        | PausedPipe | FeedLoss => false,
     }
 }

@@ -1,6 +1,6 @@
 //! Freshness as statistics: the worst of all changes, and percentiles of an even sample.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use lagline_account::Account;
@@ -35,8 +35,10 @@ pub fn freshness(account: &Account, from: i64) -> Vec<Freshness> {
     let world = account.world();
     let routes = all_routes(world);
     let mut tallies: Tallies = routes.onward.values().flatten().map(|it| (it.to.clone(), Tally::default())).collect();
-    for (source, deliveries) in &routes.sources {
-        let deliveries = Vec::from_iter(deliveries.iter().filter_map(|it| it.committed_from(from)));
+    tallies.extend(routes.loaded.keys().map(|table| (table.clone(), Tally::default())));
+    for source in BTreeSet::from_iter(routes.sources.keys().chain(routes.loaded.keys())) {
+        let deliveries = [&routes.sources, &routes.loaded].into_iter().filter_map(|it| it.get(source)).flatten();
+        let deliveries = Vec::from_iter(deliveries.filter_map(|it| it.committed_from(from)));
         if !deliveries.is_empty() {
             let downstream = routes.downstream(source);
             tally_all(world.clock.now(), &mut tallies, &downstream, &deliveries);
@@ -44,6 +46,7 @@ pub fn freshness(account: &Account, from: i64) -> Vec<Freshness> {
         }
     }
     let tables = world.objects.tables().map(|(id, _)| id).filter(|&id| world.objects.catalog.exists(id));
+    let tables = tables.filter(|&id| world.objects.catalog[id].is_relation());
     let summary = |id| {
         let name = world.objects.catalog.full_name(id);
         Some(tallies.remove(name.as_str())?.summed_up(name, longest_lag(&world.objects, world.clock.now(), id, from)))
@@ -59,7 +62,7 @@ fn tally_all(now: i64, tallies: &mut Tallies, downstream: &Downstream, deliverie
             let change = deliveries.change(index, 0);
             let propagation = downstream.follow(change);
             let next = deliveries.count_until(propagation.same_until).max(index + 1);
-            visit(tallies, downstream, propagation.arrivals, &mut |tally, arrival| {
+            visit(now, tallies, downstream, propagation.arrivals, &mut |tally, arrival| {
                 let age = arrival.arrived.unwrap_or(now) - change.time;
                 match arrival.arrived {
                     Some(_) => tally.changes += (next - index) as u64 * deliveries.rows,
@@ -78,7 +81,7 @@ fn tally_all(now: i64, tallies: &mut Tallies, downstream: &Downstream, deliverie
 fn tally_sample(now: i64, tallies: &mut Tallies, downstream: &Downstream, deliveries: &[Deliveries]) {
     let (changes, weight) = sample(deliveries);
     for change in changes {
-        visit(tallies, downstream, downstream.follow(change).arrivals, &mut |tally, arrival| {
+        visit(now, tallies, downstream, downstream.follow(change).arrivals, &mut |tally, arrival| {
             let Some(arrived) = arrival.arrived else {
                 return tally.on_the_way.push((now - change.time, weight));
             };
@@ -92,13 +95,15 @@ fn tally_sample(now: i64, tallies: &mut Tallies, downstream: &Downstream, delive
 }
 
 fn visit(
+    now: i64,
     tallies: &mut Tallies,
     downstream: &Downstream,
     arrivals: Vec<Option<Arrival>>,
     note: &mut dyn FnMut(&mut Tally, Arrival),
 ) {
-    for (table, arrival) in downstream.tables.iter().zip(arrivals).skip(1) {
-        if let (Some(tally), Some(arrival)) = (tallies.get_mut(table), arrival) {
+    for (table, arrival) in downstream.tables.iter().zip(arrivals).skip(usize::from(!downstream.starts_with_files)) {
+        if let (Some(tally), Some(mut arrival)) = (tallies.get_mut(table), arrival) {
+            arrival.arrived.take_if(|arrived| *arrived > now);
             note(tally, arrival);
         }
     }

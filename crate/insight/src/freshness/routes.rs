@@ -8,7 +8,7 @@ use lagline_account::journal::HISTORY_KEPT;
 use lagline_account::lineage::{Deliveries, DerivedCommit, Lineage};
 use lagline_account::objects::Objects;
 use lagline_account::objects::task::existing_tasks;
-use lagline_account::query::task_statements;
+use lagline_account::query::{loaders, task_statements};
 use lagline_account::world::World;
 use lagline_syntax::ObjectKind;
 
@@ -27,6 +27,8 @@ pub struct Routes<'a> {
     /// By the table that they leave.
     pub onward: BTreeMap<Rc<str>, Vec<Route<'a>>>,
     pub sources: BTreeMap<Rc<str>, Vec<Deliveries>>,
+    /// The tables that a pipe or a task's COPY fills, each with the files that wait for it, as commits still to come.
+    pub loaded: BTreeMap<Rc<str>, Vec<Deliveries>>,
     /// When each writer that has changed its course took the present one. Its record starts there, as a new one's does.
     rerouted: BTreeMap<ObjectId, i64>,
 }
@@ -49,6 +51,15 @@ pub(super) fn all_routes(world: &World) -> Routes<'_> {
             }
         }
         routes.sources.insert(table.clone(), deliveries);
+    }
+    let next = world.clock.now() + 1;
+    for loader in loaders(world) {
+        let waiting = loader.waiting_files(world).into_iter().map(|it| {
+            let (rows, ages) =
+                (it.file.fed_rows().map_or(1, |fed| fed.rows.rows.max(1)), it.file.happened().map(|at| next - at));
+            Deliveries { first: next, period: 0, count: 1, rows: rows as u64, ages }
+        });
+        routes.loaded.entry(world.lineage.name_of(&world.objects.catalog, loader.table)).or_default().extend(waiting);
     }
     add_unused_routes(world, &mut routes);
     routes

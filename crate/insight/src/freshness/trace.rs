@@ -15,6 +15,8 @@ use super::routes::{Route, Routes, all_routes};
 /// A source, then the tables downstream, each after those that it reads. A route that leads back is left out.
 pub struct Downstream<'a> {
     pub tables: Vec<Rc<str>>,
+    /// The source is loaded from files, so it can be behind them.
+    pub starts_with_files: bool,
     /// For each table: the routes into it, and the position of the table that each leaves.
     inward: Vec<Vec<(usize, &'a Route<'a>)>>,
 }
@@ -91,7 +93,7 @@ impl Routes<'_> {
                 inward[positions[&route.to]].push((from, route));
             }
         }
-        Downstream { tables, inward }
+        Downstream { tables, starts_with_files: self.loaded.contains_key(source), inward }
     }
 }
 

@@ -38,6 +38,9 @@ impl Converter<'_> {
             Kind::Word => self.word(index),
             Kind::Member => name(tokens.value(index), None),
             Kind::QuotedName => name(tokens.value(index), Some('"')),
+            Kind::String if self.starts_table(index) && tokens.value(index).starts_with('@') => {
+                name(tokens.value(index), None)
+            }
             Kind::String => Token::SingleQuotedString(tokens.value(index)),
             Kind::Binary => Token::HexStringLiteral(tokens.value(index)),
             Kind::Number => Token::Number(tokens.value(index), false),

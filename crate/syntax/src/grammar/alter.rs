@@ -30,11 +30,15 @@ fn verbs(kind: ObjectKind) -> &'static str {
         Task => "SET|UNSET|SUSPEND|RESUME|ADD AFTER|REMOVE AFTER|MODIFY AS|MODIFY WHEN|REMOVE WHEN",
         Procedure | Function | Sequence | FileFormat => "SET|UNSET|RENAME TO",
         Pipe => "SET|UNSET|REFRESH",
+        Alert => "SET|UNSET|SUSPEND|RESUME|MODIFY CONDITION|MODIFY ACTION",
     }
 }
 
 impl Grammar {
     pub(super) fn alter(&mut self) -> Result<StatementKind> {
+        if let Some(statement) = self.alter_account()? {
+            return Ok(statement);
+        }
         if let Some(what) = self.unenforced_kind("ALTER") {
             return self.unenforced(what);
         }
@@ -85,7 +89,8 @@ impl Grammar {
             "DROP CLUSTERING KEY" => AlterAction::Unset(vec![clustering]),
             "ADD AFTER" => AlterAction::AddAfter(self.list(Self::name)?),
             "REMOVE AFTER" => AlterAction::RemoveAfter(self.list(Self::name)?),
-            "MODIFY AS" => AlterAction::ModifyBody(self.statement()?),
+            "MODIFY AS" | "MODIFY ACTION" => AlterAction::ModifyBody(self.statement()?),
+            "MODIFY CONDITION" => AlterAction::ModifyCondition(self.alert_condition()?),
             "MODIFY WHEN" => AlterAction::ModifyWhen(Some(self.expression()?)),
             "REMOVE WHEN" => AlterAction::ModifyWhen(None),
             _ => AlterAction::Table(self.table_action(verb)?),

@@ -1,15 +1,18 @@
-//! Stages, and loading from them.
+//! Stages, and loading from them and to them.
 
 use super::Grammar;
 use crate::error::Result;
 use crate::lexer::Kind;
-use crate::{CopyInto, CopyTransform, Name, Property, Stage, StagePath, StatementKind, Transfer, TransferStage, ast};
+use crate::{
+    CopyInto, CopyTransform, Name, Property, Stage, StagePath, StatementKind, Transfer, TransferStage, Unload,
+    UnloadSource, ValueKind, ast,
+};
 
 impl Grammar {
     pub(super) fn copy_into(&mut self) -> Result<StatementKind> {
         self.expect("INTO")?;
         if matches!(self.kind(), Kind::Stage | Kind::String) {
-            return Err(self.unsupported("Unloading with COPY INTO a stage", self.position));
+            return self.unload();
         }
         let (table, columns) = (self.name()?, self.column_names()?);
         let (stage, mut options, transform) = if !self.eat("FROM") {
@@ -52,6 +55,30 @@ impl Grammar {
         }
     }
 
+    fn unload(&mut self) -> Result<StatementKind> {
+        let stage = self.stage_path()?;
+        self.expect("FROM")?;
+        let source = match self.at("(") {
+            true => UnloadSource::Query(self.parenthesized(Self::query)?),
+            false => UnloadSource::Table(self.name()?),
+        };
+        let (mut partition, mut options) = (self.after("PARTITION BY", Self::expression)?, self.options()?);
+        // HEADER alone means TRUE.
+        if self.at("HEADER") {
+            let name = self.word()?;
+            options.push(self.property(name, |_| Ok(ValueKind::Flag))?);
+            options.extend(self.options()?);
+        }
+        options.retain(|option| match &option.value.kind {
+            ValueKind::Expressions(keys) if option.name.text == "PARTITION BY" && keys.len() == 1 => {
+                partition = keys.first().cloned();
+                false
+            }
+            _ => true,
+        });
+        Ok(StatementKind::Unload(Box::new(Unload { stage, source, partition, options })))
+    }
+
     fn copy_transform(&mut self) -> Result<(StagePath, Vec<Property>, Option<CopyTransform>)> {
         self.expect("SELECT")?;
         self.refuse("In COPY INTO, SELECT", "DISTINCT|*")?;
@@ -82,7 +109,9 @@ impl Grammar {
         let (text, span) = (self.tokens.value(self.position), self.tokens.span(self.position));
         if !self.is_stage(self.position) {
             return Err(match self.kind() {
-                Kind::String if text.contains("://") => self.unsupported("Reading from cloud storage", self.position),
+                Kind::String if text.contains("://") => {
+                    self.unsupported("Using cloud storage without a stage", self.position)
+                }
                 _ => self.expected("a stage, such as @name"),
             });
         }

@@ -7,7 +7,7 @@ use crate::{
 };
 
 const TEMPORARY: &str = "TEMPORARY|TEMP|VOLATILE|LOCAL TEMPORARY|LOCAL TEMP|GLOBAL TEMPORARY|GLOBAL TEMP";
-const UNSUPPORTED_SOURCES: &str = "USING TEMPLATE|FROM BACKUP SET|FROM SNAPSHOT SET|FROM SHARE|FROM LISTING|\
+const UNSUPPORTED_SOURCES: &str = "FROM BACKUP SET|FROM SNAPSHOT SET|FROM SHARE|FROM LISTING|\
     FROM ARCHIVE OF|AS REPLICA OF|REFRESH USING";
 
 impl Grammar {
@@ -67,7 +67,8 @@ impl Grammar {
                 modifiers.secure = true;
             } else {
                 let iceberg = self.at("ICEBERG|DYNAMIC ICEBERG");
-                return Modifiers { iceberg, external: self.at("EXTERNAL FUNCTION"), ..modifiers };
+                let (event, external) = (self.at("EVENT TABLE"), self.at("EXTERNAL FUNCTION"));
+                return Modifiers { iceberg, event, external, ..modifiers };
             }
         }
     }
@@ -80,15 +81,21 @@ impl Grammar {
     ) -> Result<Definition> {
         use ObjectKind::*;
         self.refuse("CREATE ...", UNSUPPORTED_SOURCES)?;
+        if kind == ExternalTable {
+            self.refuse("CREATE EXTERNAL TABLE ...", "USING TEMPLATE")?;
+        }
         let definition = match kind {
             Procedure | Function => return self.routine(options).map(Definition::Routine),
             _ if self.eat("CLONE") => self.clone_source()?,
+            Table if modifiers.event => Definition::Plain,
+            Table if self.eat("USING TEMPLATE") => Definition::Template(self.query()?),
             Table if self.eat("LIKE") => Definition::Like(self.name()?),
             Table | ExternalTable | View | MaterializedView | DynamicTable => {
                 return self.relation(kind, modifiers, options);
             }
             Task => return self.task(options),
             Pipe => return self.pipe(),
+            Alert => return self.alert(),
             Stream => self.stream()?,
             Database | Schema | Warehouse | Sequence | Stage | FileFormat => Definition::Plain,
         };

@@ -23,7 +23,13 @@ pub fn parse(script: &Rc<str>, lines: &[Span]) -> Parsed {
 
 impl Grammar {
     fn directive(&mut self) -> Result<Directive> {
-        let (name, table, mut options) = (self.word()?, self.name()?, self.options()?);
+        let name = self.word()?;
+        if self.is_stage(self.position) {
+            let hint =
+                "Name the table that the files are for, as in: -- @feed orders stage = @inbox rate = '10/minute'";
+            return Err(self.expected("a table").with_hint(hint));
+        }
+        let (table, mut options) = (self.name()?, self.options()?);
         let assignment = |grammar: &mut Self| {
             let column = grammar.identifier()?;
             grammar.expect("=")?;

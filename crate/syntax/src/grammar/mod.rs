@@ -1,6 +1,7 @@
 //! Our grammar: recursive descent over the lexer's tokens, with a file for each family of statements.
 
 mod access;
+mod alert;
 mod alter;
 mod copy;
 mod create;

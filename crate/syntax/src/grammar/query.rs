@@ -38,7 +38,7 @@ impl Grammar {
         Ok(self.sourced(tree, start))
     }
 
-    pub(super) fn data_type(&mut self) -> Result<DataType> {
+    pub fn data_type(&mut self) -> Result<DataType> {
         let start = self.position;
         if !self.at_identifier() {
             return Err(self.expected("a data type"));

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::words::STATEMENTS;
 use crate::{Argument, Call, Expression, ObjectKind, Statement, StatementKind, SyntaxError, ast};
 
-const UNSUPPORTED: &str = "EXPLAIN CHANGES|EXECUTE IMMEDIATE FROM|EXECUTE ALERT|EXECUTE NOTEBOOK|EXECUTE JOB SERVICE|\
+const UNSUPPORTED: &str = "EXPLAIN CHANGES|EXECUTE IMMEDIATE FROM|EXECUTE NOTEBOOK|EXECUTE JOB SERVICE|\
     EXECUTE DBT PROJECT|EXECUTE DCM PROJECT|EXECUTE STREAMLIT|COPY FILES|TRUNCATE MATERIALIZED VIEW|TRUNCATE ERROR TABLE";
 const SCRIPTING_ONLY: &str = "LET|IF|FOR|WHILE|LOOP|REPEAT|RETURN|RAISE|OPEN|FETCH|CLOSE";
 /// What ends an unenforced statement whose semicolon is missing, when it starts a line.
@@ -170,8 +170,10 @@ impl Grammar {
     }
 
     fn execute(&mut self) -> Result<StatementKind> {
-        if self.expect("TASK|IMMEDIATE")? == "TASK" {
-            return Ok(StatementKind::ExecuteTask { name: self.name()?, options: self.options()? });
+        match self.expect("TASK|ALERT|IMMEDIATE")? {
+            "TASK" => return Ok(StatementKind::ExecuteTask { name: self.name()?, options: self.options()? }),
+            "ALERT" => return self.name().map(StatementKind::ExecuteAlert),
+            _ => {}
         }
         let text = self.expression()?;
         Ok(StatementKind::ExecuteImmediate { text, using: self.using_values()? })

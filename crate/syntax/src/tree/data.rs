@@ -1,6 +1,8 @@
 //! Statements that change rows. Their bare sqlparser nodes are located by the statement's source.
 
-use crate::{Identifier, Name, Property, Query, Span, ast};
+use std::fmt;
+
+use crate::{Expression, Identifier, Name, NameForm, Property, Query, Span, ast, quote};
 
 #[derive(Debug)]
 pub struct Insert {
@@ -94,7 +96,23 @@ pub enum MergeAction {
     InsertAllByName,
 }
 
-/// `COPY INTO table`. Unloading to a stage is unsupported.
+/// `COPY INTO @stage`.
+#[derive(Debug)]
+pub struct Unload {
+    pub stage: StagePath,
+    pub source: UnloadSource,
+    /// `PARTITION BY`, which gives each row's folder.
+    pub partition: Option<Expression>,
+    pub options: Vec<Property>,
+}
+
+#[derive(Debug)]
+pub enum UnloadSource {
+    Table(Name),
+    Query(Query),
+}
+
+/// `COPY INTO table`.
 #[derive(Debug)]
 pub struct CopyInto {
     pub table: Name,
@@ -126,4 +144,24 @@ pub enum Stage {
     Named(Name),
     Table(Name),
     User,
+}
+
+/// As it can be read again from a string.
+impl fmt::Display for StagePath {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let parts = |name: &Name| match &name.form {
+            NameForm::Parts(parts) => Vec::from_iter(parts.iter().map(|part| quote(part))),
+            NameForm::Variable(_) => Vec::new(),
+        };
+        let name = match &self.stage {
+            Stage::Named(name) => parts(name).join("."),
+            Stage::Table(name) => {
+                let mut parts = parts(name);
+                parts.last_mut().into_iter().for_each(|table| table.insert(0, '%'));
+                parts.join(".")
+            }
+            Stage::User => "~".into(),
+        };
+        write!(f, "@{name}{}{}", if self.path.is_empty() { "" } else { "/" }, self.path)
+    }
 }

@@ -51,6 +51,7 @@ pub enum StatementKind {
         name: Name,
     },
     CopyInto(CopyInto),
+    Unload(Box<Unload>),
     List {
         stage: StagePath,
         options: Vec<Property>,
@@ -84,6 +85,11 @@ pub enum StatementKind {
     Unset(Vec<Identifier>),
     AlterSessionSet(Vec<Property>),
     AlterSessionUnset(Vec<Identifier>),
+    /// Only of the parameters that decide what an event table gets.
+    AlterAccount {
+        set: Vec<Property>,
+        unset: Vec<Identifier>,
+    },
     Begin,
     Commit,
     Rollback,
@@ -99,6 +105,7 @@ pub enum StatementKind {
         name: Name,
         options: Vec<Property>,
     },
+    ExecuteAlert(Name),
     /// `text` is an expression of scripting, so a bare name in it or in `using` is a variable.
     ExecuteImmediate {
         text: Expression,

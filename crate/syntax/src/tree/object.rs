@@ -23,6 +23,7 @@ pub enum ObjectKind {
     Stage,
     FileFormat,
     Pipe,
+    Alert,
 }
 
 impl ObjectKind {
@@ -45,6 +46,7 @@ impl ObjectKind {
             Self::Stage => "STAGE",
             Self::FileFormat => "FILE FORMAT",
             Self::Pipe => "PIPE",
+            Self::Alert => "ALERT",
         }
     }
 }
@@ -75,13 +77,15 @@ pub struct Modifiers {
     pub transient: bool,
     pub secure: bool,
     pub iceberg: bool,
+    /// Of an event table.
+    pub event: bool,
     /// Of a function, whose body is then the URL.
     pub external: bool,
 }
 
 #[derive(Debug)]
 pub enum Definition {
-    /// Options only: a database, schema, warehouse, sequence, stage or file format.
+    /// Options only: a database, schema, warehouse, sequence, stage, file format or event table.
     Plain,
     Clone {
         source: Name,
@@ -112,6 +116,12 @@ pub enum Definition {
     Routine(Rc<Routine>),
     /// The `COPY INTO` statement.
     Pipe(Rc<Statement>),
+    Alert {
+        condition: Rc<Statement>,
+        action: Rc<Statement>,
+    },
+    /// `USING TEMPLATE (query)`: the query gives an array that describes the columns.
+    Template(Query),
 }
 
 /// `AT (point => value)` or `BEFORE (point => value)`.
@@ -200,7 +210,9 @@ pub enum AlterAction {
     Table(TableAction),
     AddAfter(Vec<Name>),
     RemoveAfter(Vec<Name>),
+    /// Of a task, or the action of an alert.
     ModifyBody(Rc<Statement>),
+    ModifyCondition(Rc<Statement>),
     /// `MODIFY WHEN condition`, or `REMOVE WHEN`.
     ModifyWhen(Option<Expression>),
     /// Tags, policies, reclustering and the like. `what` reads like `SET TAG`.

@@ -96,19 +96,22 @@ export const cardStyles = css`
 `;
 
 function insetOf(kind: NodeKind): number {
-  return ["stream", "task", "feed"].includes(kind) ? 20 : 12;
+  return ["stream", "task", "feed", "pipe", "alert"].includes(kind) ? 20 : 12;
 }
 
 export function cardSize({ kind, label }: GraphNode): Extent {
   const width = 2 * insetOf(kind) + ICON_WIDTH + Math.min(label.length, LONGEST_LABEL) * MONO_WIDTH;
   if (kind === "dynamicTable") return { width: Math.max(224, Math.ceil(width)), height: 84 };
-  return { width: Math.max(kind === "table" || kind === "view" ? 152 : 192, Math.ceil(width)), height: 50 };
+  return { width: Math.max(["table", "view", "stage"].includes(kind) ? 152 : 192, Math.ceil(width)), height: 50 };
 }
 
 function outlineOf(kind: NodeKind, { width, height }: Extent): string {
   const half = height / 2;
   if (kind === "task") return `M12 0H${width - 12}l12 ${half}l-12 ${half}H12L0 ${half}z`;
   if (kind === "feed") return `M12 0H${width}l-12 ${height}H0z`;
+  if (kind === "pipe") return `M0 0H${width - 12}l12 ${half}l-12 ${half}H0l12 ${-half}z`;
+  if (kind === "alert") return `M10 0H${width - 10}l10 10V${height - 10}l-10 10H10l-10-10V10z`;
+  if (kind === "stage") return `M0 0H${width - 14}l14 14V${height}H0z`;
   const radius = kind === "stream" ? half : kind === "dynamicTable" ? 10 : 3;
   const corner = (x: number, y: number): string => `a${radius} ${radius} 0 0 1 ${x * radius} ${y * radius}`;
   return `M${radius} 0H${width - radius}${corner(1, 1)}V${height - radius}${corner(-1, 1)}H${radius}${corner(-1, -1)}V${radius}${corner(1, -1)}z`;
@@ -119,8 +122,9 @@ function shorten(text: string, length: number): string {
 }
 
 function summaryOf({ kind, mode, rows, schedule }: GraphNode): string {
+  const unit = `${kind === "stage" ? "file" : "row"}${rows === 1 ? "" : "s"}`;
   const amount =
-    rows === null ? schedule : `${shortCount(rows)} ${kind === "stream" ? "waiting" : rows === 1 ? "row" : "rows"}`;
+    rows === null ? schedule : `${shortCount(rows)} ${kind === "stream" || kind === "pipe" ? "waiting" : unit}`;
   return [mode ? MODES[mode] : KINDS[kind].label, amount].filter(Boolean).join(" · ");
 }
 

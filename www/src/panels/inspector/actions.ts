@@ -80,6 +80,10 @@ export function actionsFor(details: NodeDetails): Action[] {
         suspension(node, "task"),
         fault(details, "runs"),
       ];
+    case "pipe":
+      return [{ label: "Refresh", icon: RefreshCw, does: { sql: `alter pipe ${node.name} refresh;` } }, pausing(node)];
+    case "alert":
+      return [suspension(node, "alert")];
     default:
       return [];
   }
@@ -88,6 +92,12 @@ export function actionsFor(details: NodeDetails): Action[] {
 function suspension({ name, state }: GraphNode, kind: string): Action {
   const [label, icon] = state === "suspended" ? ["Resume", Play] : ["Suspend", Pause];
   return { label, icon, does: { sql: `alter ${kind} ${name} ${label.toLowerCase()};` } };
+}
+
+function pausing({ name, state }: GraphNode): Action {
+  const isPaused = state === "suspended";
+  const sql = `alter pipe ${name} set pipe_execution_paused = ${!isPaused};`;
+  return { label: isPaused ? "Resume" : "Pause", icon: isPaused ? Play : Pause, does: { sql } };
 }
 
 function fault({ node: { name, label }, hasFault }: NodeDetails, runs: string): Action {

@@ -38,6 +38,9 @@ const TABS: Record<NodeKind, [Tab, ...Tab[]]> = {
   stream: ["Rows", "Why"],
   task: ["History", "Why"],
   feed: ["Definition"],
+  stage: ["Why"],
+  pipe: ["History", "Why"],
+  alert: ["History", "Why"],
 };
 
 export class Inspector extends Panel {
@@ -189,7 +192,7 @@ export class Inspector extends Panel {
     if (tab === "Changes" || tab === "Plan") return this.#oneRefresh(details, tab === "Plan" ? plan : changes);
     if (tab === "History") {
       return guard([JSON.stringify([refreshes, taskRuns]), session.calendar.day(session.graph.now)], () =>
-        node.kind === "task"
+        node.kind !== "dynamicTable"
           ? taskHistory(taskRuns, this.#tell)
           : refreshHistory(refreshes, this.#tell, ({ name, dataTimestamp }) => session.select(name, dataTimestamp)),
       );

@@ -69,7 +69,7 @@ export class SweepPanel extends Experiment<Sweep> {
   protected override render(): TemplateResult {
     const { nodes, edges } = this.session.graph;
     const isWritten = ({ id }: GraphNode): boolean =>
-      edges.some(({ from, to }) => to === id && from.startsWith("task:"));
+      edges.some(({ from, to }) => to === id && /^(task|pipe):/.test(from));
     const tables = nodes.filter((node) => node.kind === "dynamicTable" || (node.kind === "table" && isWritten(node)));
     const goal = html`<select aria-label="Table" @change=${(event: Event) => this.#set({ table: valueOf(event) })}>
         <option value="">Every table</option>

@@ -2,27 +2,20 @@
 
 use std::rc::Rc;
 
-use lagline_engine::{Batch, Code, Column, DataType, Error, ErrorKind, Expr, ExprKind, Field, Result, Value};
+use lagline_engine::{Batch, Code, Column, DataType, Error, ErrorKind, Expr, ExprKind, Field, Result, Value, json};
 use lagline_planner::{Target, bind_aliased_row_expression, place};
-use lagline_syntax::{CopyInto, CopyTransform, Source};
+use lagline_syntax::{CopyInto, CopyTransform, NameForm, Property, Source, ValueKind};
 
 use super::fit::fitted;
 use super::options::CopyOptions;
-use super::record::{self, Parsed, Record, RowError};
 use crate::id::ObjectId;
-use crate::objects::stage::{Format, StagedFile};
-use crate::output::time;
-use crate::query::{Dml, Reader};
+use crate::objects::stage::read::{self as record, Record, RowError};
+use crate::objects::stage::{FedRows, Format, StagedFile};
+use crate::objects::table::Table;
+use crate::query::{Dml, METADATA, Reader, metadata_of};
 
 const COLUMN_COUNT: Code = Code::new(100_080, "22000");
 const MOST_FIELDS: usize = 4096;
-const METADATA: [(&str, DataType); 5] = [
-    ("METADATA$FILENAME", DataType::VARCHAR),
-    ("METADATA$FILE_ROW_NUMBER", DataType::INTEGER),
-    ("METADATA$FILE_CONTENT_KEY", DataType::VARCHAR),
-    ("METADATA$FILE_LAST_MODIFIED", DataType::TIMESTAMP_LTZ),
-    ("METADATA$START_SCAN_TIME", DataType::TIMESTAMP_LTZ),
-];
 
 /// How one COPY fills its table.
 pub struct Converter {
@@ -36,6 +29,10 @@ pub struct Converter {
     expressions: Vec<Expr>,
     width: usize,
     transforms: bool,
+    /// The columns that INCLUDE_METADATA fills.
+    described: Vec<usize>,
+    /// The table as schema evolution will leave it.
+    evolved: Option<Table>,
 }
 
 impl Converter {
@@ -45,9 +42,13 @@ impl Converter {
         source: &Rc<Source>,
         format: Format,
         options: CopyOptions,
+        evolved: Option<&Table>,
     ) -> Result<Converter> {
-        let (table, target) = reader.target(&copy.table, Dml::CopyInto)?;
-        let filled = filled_columns(reader, copy, table)?;
+        let (table, mut target) = reader.target(&copy.table, Dml::CopyInto)?;
+        let shape = evolved.unwrap_or(reader.world.objects.table(table));
+        target.fields = shape.fields();
+        target.defaults.resize(target.fields.len(), Ok(None));
+        let filled = filled_columns(copy, shape)?;
         check_combination(
             copy,
             &format,
@@ -71,6 +72,11 @@ impl Converter {
         for (&index, value) in filled.iter().zip(values) {
             expressions[index] = fitted(value, target.fields[index].data_type, &format, options.truncates());
         }
+        let described = metadata_columns(copy, shape, &options)?;
+        for &(index, metadata) in &described {
+            let value = Expr::column(width + metadata, METADATA[metadata].1);
+            expressions[index] = fitted(value, target.fields[index].data_type, &format, options.truncates());
+        }
         let expressions = expressions.into_iter().collect::<Result<_>>()?;
         Ok(Converter {
             table,
@@ -81,12 +87,43 @@ impl Converter {
             expressions,
             width,
             transforms: copy.transform.is_some(),
+            described: described.into_iter().map(|(index, _)| index).collect(),
+            evolved: evolved.cloned(),
         })
     }
 
+    /// The columns that a file's own are matched to.
+    pub fn columns_by_name(&self) -> impl Iterator<Item = usize> {
+        self.filled.iter().copied().filter(|index| !self.described.contains(index))
+    }
+
+    /// A feed's file holds the table's columns, so only what reads no field is worked out: metadata, defaults, the clock.
+    pub fn finish_fed_rows(&self, reader: &mut Reader, file: &StagedFile, fed: &FedRows) -> Result<Batch> {
+        let rows = fed.rows.rows;
+        let mut input = Batch::new(vec![Column::all_null(self.format.field_type(), rows); self.width], rows);
+        input.columns.extend(metadata_of(file, 1..=rows, reader.now)?.columns);
+        let mut columns = Vec::new();
+        for (field, expression) in self.target.fields.iter().zip(&self.expressions) {
+            let mut reads_field = false;
+            expression.walk(&mut |part| reads_field |= matches!(part.kind, ExprKind::Column(at) if at < self.width));
+            // An expression that takes a file's name apart would fail on the feed's.
+            let worked_out = if reads_field { None } else { reader.evaluate_over(expression, &input).ok() };
+            let given = fed.fields.iter().position(|it| it.name == field.name).map(|at| fed.rows.columns[at].clone());
+            columns.push(worked_out.or(given).unwrap_or_else(|| Column::all_null(field.data_type, rows)));
+        }
+        let rows = reader.convert(&Batch::new(columns, rows), &self.target.fields)?;
+        let table = self.evolved.as_ref().unwrap_or(reader.world.objects.table(self.table));
+        reader.check_rows(&self.target.name, table, &rows).map(|()| rows)
+    }
+
     /// The rows that a file gives, and the flaws of the records that give none.
-    pub fn convert(&self, reader: &mut Reader, file: &StagedFile, parsed: Parsed) -> Result<(Batch, Vec<RowError>)> {
-        let Parsed { records, mut row_errors } = parsed;
+    pub fn convert(
+        &self,
+        reader: &mut Reader,
+        file: &StagedFile,
+        records: Vec<Record>,
+        mut row_errors: Vec<RowError>,
+    ) -> Result<(Batch, Vec<RowError>)> {
         let is_positional = !self.transforms && !self.options.matches_by_name();
         for row_error in &mut row_errors {
             row_error.column =
@@ -109,7 +146,7 @@ impl Converter {
 
     /// The records, with their fields where the expressions look for them.
     fn arranged(&self, records: Vec<Record>, row_errors: &mut Vec<RowError>) -> Vec<Record> {
-        let has_header = self.format.is("PARSE_HEADER") && !self.format.is_semi_structured();
+        let has_header = self.format.has_header();
         let mut records = records.into_iter().peekable();
         let header = records.next_if(|first| has_header && first.number == 1).map(|it| it.fields).unwrap_or_default();
         let expected = if self.options.matches_by_name() { header.len() } else { self.width };
@@ -161,7 +198,11 @@ impl Converter {
             .as_text()
             .filter(|_| self.format.is("TRIM_SPACE"))
             .map_or_else(|| value.clone(), |text| text.trim().into());
-        if self.format.null_texts().contains(&value) { Value::Null } else { value }
+        let text = match &value {
+            Value::Number(_) | Value::Boolean(_) => json::to_text(&value, &Default::default()).into(),
+            _ => value.clone(),
+        };
+        if self.format.null_texts().contains(&text) { Value::Null } else { value }
     }
 
     /// A flaw is placed in the first record, so it is exact if there is only one.
@@ -169,7 +210,7 @@ impl Converter {
         let Some(first) = records.first() else { return Ok(Batch::new(Vec::new(), 0)) };
         let whole = |error| RowError::new(error, first.start);
         let input = self.input(file, records, reader.now).map_err(whole)?;
-        let table = reader.world.objects.table(self.table);
+        let table = self.evolved.as_ref().unwrap_or(reader.world.objects.table(self.table));
         let mut columns = Vec::new();
         for (index, expression) in self.expressions.iter().enumerate() {
             let values = reader
@@ -195,25 +236,32 @@ impl Converter {
             )
         };
         let mut columns = (0..self.width).map(field).collect::<Result<Vec<_>>>()?;
-        if self.transforms {
-            let metadata = |record: &Record| {
-                vec![
-                    file.path.as_str().into(),
-                    record.number.into(),
-                    Value::Text(file.file.md5.clone()),
-                    time(file.file.modified),
-                    time(now),
-                ]
-            };
-            let types = METADATA.map(|(_, data_type)| data_type);
-            columns.extend(Batch::from_rows(&types, &Vec::from_iter(records.iter().map(metadata)))?.columns);
+        if self.transforms || !self.described.is_empty() {
+            columns.extend(metadata_of(file, records.iter().map(|record| record.number), now)?.columns);
         }
         Ok(Batch::new(columns, records.len()))
     }
 }
 
-fn filled_columns(reader: &Reader, copy: &CopyInto, table: ObjectId) -> Result<Vec<usize>> {
-    let (table, mut filled) = (reader.world.objects.table(table), Vec::new());
+/// `INCLUDE_METADATA = (column = METADATA$FILENAME)`: each column, and its place among the [`METADATA`].
+fn metadata_columns(copy: &CopyInto, table: &Table, options: &CopyOptions) -> Result<Vec<(usize, usize)>> {
+    let Some(option) = copy.options.iter().find(|it| it.name.text == "INCLUDE_METADATA") else { return Ok(Vec::new()) };
+    let misused = || {
+        Error::snowflake("INCLUDE_METADATA needs MATCH_BY_COLUMN_NAME, and pairs such as (file = METADATA$FILENAME).")
+            .at(place(option.span()))
+    };
+    let (ValueKind::Options(pairs), true) = (&option.value.kind, options.matches_by_name()) else {
+        return Err(misused());
+    };
+    let positions = |pair: &Property| {
+        let is_it = |name: &str| matches!(&pair.value.kind, ValueKind::Name(it) if it.form == NameForm::Parts(vec![name.into()]));
+        Ok((table.find_column(&pair.name)?, METADATA.iter().position(|(name, _)| is_it(name)).ok_or_else(misused)?))
+    };
+    pairs.iter().map(positions).collect()
+}
+
+fn filled_columns(copy: &CopyInto, table: &Table) -> Result<Vec<usize>> {
+    let mut filled = Vec::new();
     for name in &copy.columns {
         let index = table.find_column(name)?;
         if filled.contains(&index) {
@@ -235,7 +283,7 @@ fn check_combination(copy: &CopyInto, format: &Format, options: &CopyOptions, ty
         && !transforms
         && !matches!(types[..], [only] if only.is_semi_structured())
     {
-        "JSON loads into one column of type VARIANT, OBJECT or ARRAY. For others, use a SELECT or MATCH_BY_COLUMN_NAME."
+        "JSON and Parquet load into one column of type VARIANT, OBJECT or ARRAY. For others, use a SELECT or MATCH_BY_COLUMN_NAME."
     } else {
         return Ok(());
     };

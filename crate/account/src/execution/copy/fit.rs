@@ -23,7 +23,7 @@ pub(super) fn fitted(value: Expr, to: DataType, format: &Format, truncates: bool
 }
 
 /// The function that reads text as a type, and the pattern that the format gives for it.
-fn reading(to: DataType, format: &Format) -> Option<(&'static str, &str)> {
+pub(super) fn reading(to: DataType, format: &Format) -> Option<(&'static str, &str)> {
     let (function, option) = match to {
         DataType::Date => ("TO_DATE", "DATE_FORMAT"),
         DataType::Time { .. } => ("TO_TIME", "TIME_FORMAT"),

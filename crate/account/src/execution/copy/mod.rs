@@ -1,12 +1,12 @@
 //! COPY INTO a table: which files it reads, and what becomes of one that has bad rows.
 
 mod convert;
-mod csv;
+mod evolve;
 mod fit;
-mod json;
 mod options;
-mod record;
 mod report;
+mod unload;
+mod write;
 
 use std::rc::Rc;
 
@@ -15,150 +15,254 @@ use lagline_planner::place;
 use lagline_syntax::{CopyInto, ObjectKind, Source};
 
 use crate::api::NoticeKind;
+use crate::catalog::Properties;
 use crate::execution::dml::begin_write;
-use crate::execution::{Flow, Run, with_reader};
+use crate::execution::{Flow, Run, Sessions, with_reader};
 use crate::id::ObjectId;
-use crate::objects::stage::{LoadEffect, LoadedFile, Location, StagedFile, decode, files_at, remembers};
-use crate::objects::table::insertion_of;
+use crate::objects::pipe::QueuedFile;
+use crate::objects::stage::read::{Parsed, RowError, in_file, read_file};
+use crate::objects::stage::{
+    COPY_RULES, FileLoad, FirstError, LoadEffect, Location, OnError, PipeReceipt, StagedFile, files_at,
+};
+use crate::objects::table::{Table, Write, insertion_of};
 use crate::output::Output;
 use crate::query::Reader;
 use crate::world::World;
 use convert::Converter;
-use options::{CopyOptions, OnError, RULES};
-use record::RowError;
-use report::{FileReport, FirstError};
+use options::CopyOptions;
+
+pub(super) use unload::unload;
 
 const MOST_NAMED_FILES: usize = 1000;
+const NOT_IN_A_PIPE: [&str; 5] = ["FILES", "SIZE_LIMIT", "PURGE", "FORCE", "RETURN_FAILED_ONLY"];
 
 /// One COPY under way.
 struct Load {
     converter: Converter,
     location: Location,
+    is_pipe: bool,
     on_error: OnError,
-    reports: Vec<FileReport>,
+    files: Vec<FileLoad>,
     parts: Vec<Batch>,
-    loaded: Vec<LoadedFile>,
+    /// The table with the columns that the files have made it take.
+    evolved: Option<Table>,
 }
 
-pub fn copy_into(world: &mut World, run: &mut Run, copy: &CopyInto, source: &Rc<Source>) -> Result<Flow> {
-    let load = with_reader(world, run, |reader| {
-        let mut load = Load::new(reader, copy, source)?;
-        for file in load.files_to_read(reader, copy)? {
-            load.read_file(reader, &file)?;
+/// What a pipe's COPY would commit.
+pub struct PipeLoad {
+    pub write: Option<Write>,
+    pub effect: LoadEffect,
+}
+
+pub fn copy_into(
+    world: &mut World,
+    sessions: &mut Sessions,
+    run: &mut Run,
+    copy: &CopyInto,
+    source: &Rc<Source>,
+) -> Result<Flow> {
+    let mut load = with_reader(world, run, |reader| {
+        let location = reader.location(&copy.stage)?;
+        let mut load = Load::new(reader, copy, source, location, false)?;
+        let files = load.files_to_read(reader, copy)?;
+        load.read_files(reader, copy, source, &files)?;
+        Ok(load)
+    })?;
+    if load.files.is_empty() {
+        return Output::status("Copy executed with 0 files processed.").map(Flow::Done);
+    }
+    let write = load.write(world, sessions, run)?;
+    let Load { converter: Converter { table, options, .. }, location, files, .. } = load;
+    let output = report::output(files.iter().filter(|file| file.errors > 0 || !options.is("RETURN_FAILED_ONLY")))?;
+    let files = files.into_iter().map(Rc::new).collect();
+    run.on_commit(LoadEffect::Remember { table, stage: location.stage, files, purge: options.is("PURGE") });
+    begin_write(world, run, Vec::from_iter(write), output)
+}
+
+/// Checks the COPY of a new pipe, and gives where it reads.
+pub fn check_pipe_copy(reader: &mut Reader, copy: &CopyInto, source: &Rc<Source>) -> Result<Location> {
+    let refuse = |what: &str| Error::snowflake(format!("A pipe's COPY cannot use {what}."));
+    if let Some(option) = copy.options.iter().find(|option| NOT_IN_A_PIPE.contains(&option.name.text.as_str())) {
+        return Err(refuse(&option.name.text).at(place(option.span())));
+    }
+    let location = reader.location(&copy.stage)?;
+    match Load::new(reader, copy, source, location, true)? {
+        load if load.on_error == OnError::Abort => Err(refuse("ON_ERROR = ABORT_STATEMENT")),
+        load if load.location.stage == ObjectId::ACCOUNT => Err(refuse("the user's stage").at(place(copy.stage.span))),
+        load => Ok(load.location),
+    }
+}
+
+/// Reads these files of a pipe's queue. One that has since been removed, or that its pattern leaves out, is passed over.
+pub fn load_for_pipe(
+    world: &mut World,
+    sessions: &mut Sessions,
+    run: &mut Run,
+    id: ObjectId,
+    queued: &[QueuedFile],
+) -> Result<PipeLoad> {
+    let mut load = with_reader(world, run, |reader| {
+        let objects = &reader.world.objects;
+        let pipe = objects.pipe(id);
+        if !objects.catalog.exists(pipe.stage) {
+            return Err(Error::snowflake("Its stage was dropped or replaced.").with_hint("Create the pipe again."));
+        }
+        let (copy, source) = (pipe.copy(), &pipe.statement.source);
+        let location = Location::new(&objects.catalog, pipe.stage, pipe.prefix.clone());
+        let mut load = Load::new(reader, copy, source, location, true)?;
+        let files = queued.iter().filter_map(|it| load.location.file(objects, &it.path)).collect();
+        let files = load.chosen(reader, files)?;
+        load.read_files(reader, copy, source, &files)?;
+        for (loaded, StagedFile { path, file, .. }) in load.files.iter_mut().zip(&files) {
+            let received = queued.iter().find(|it| it.path == *path).map_or(file.modified, |it| it.received);
+            loaded.by_pipe = Some(PipeReceipt { pipe: id, received, billed_bytes: file.plain_bytes().len() });
         }
         Ok(load)
     })?;
-    let Load { converter: Converter { table, options, .. }, location, mut reports, parts, loaded, .. } = load;
-    if reports.is_empty() {
-        return Output::status("Copy executed with 0 files processed.").map(Flow::Done);
-    }
-    reports.retain(|report| report.errors > 0 || !options.is("RETURN_FAILED_ONLY"));
-    let rows = Batch::concat(world.objects.table(table).storage.types(), &Vec::from_iter(&parts))?;
-    run.on_commit(LoadEffect::Remember { table, stage: location.stage, files: loaded, purge: options.is("PURGE") });
-    let write = if rows.is_empty() { None } else { Some(insertion_of(&mut world.objects, table, rows)?) };
-    begin_write(world, run, Vec::from_iter(write), report::output(reports)?)
+    let write = load.write(world, sessions, run)?;
+    let (table, stage, files) =
+        (load.converter.table, load.location.stage, load.files.into_iter().map(Rc::new).collect());
+    Ok(PipeLoad { write, effect: LoadEffect::Remember { table, stage, files, purge: false } })
 }
 
 impl Load {
-    fn new(reader: &mut Reader, copy: &CopyInto, source: &Rc<Source>) -> Result<Load> {
-        let location = reader.location(&copy.stage)?;
-        let options = CopyOptions(reader.properties(ObjectKind::Table, &[RULES], &copy.options, source, false)?);
-        let stage = reader.world.objects.catalog.get(location.stage).map(|stage| &stage.properties);
-        let format = reader.format(&options.0, stage)?;
+    fn new(
+        reader: &mut Reader,
+        copy: &CopyInto,
+        source: &Rc<Source>,
+        location: Location,
+        is_pipe: bool,
+    ) -> Result<Load> {
+        reader.refer_to(&location);
+        let written = reader.properties(ObjectKind::Table, &[COPY_RULES], &copy.options, source, false)?;
+        let of_stage =
+            reader.world.objects.catalog.get(location.stage).and_then(|it| it.properties.get("COPY_OPTIONS"));
+        let options = CopyOptions(Properties::from_value(COPY_RULES, of_stage).with(written));
+        let format = reader.format(reader.namespace(), &options.0, location.stage)?;
         format.check_options()?;
-        let on_error = options.on_error()?;
-        let converter = Converter::new(reader, copy, source, format, options)?;
-        Ok(Load { converter, location, on_error, reports: Vec::new(), parts: Vec::new(), loaded: Vec::new() })
+        let default = if is_pipe { OnError::SkipAt(1) } else { OnError::Abort };
+        let on_error = options.0.text("ON_ERROR").map_or(Ok(default), OnError::parse)?;
+        let converter = Converter::new(reader, copy, source, format, options, None)?;
+        Ok(Load { converter, location, is_pipe, on_error, files: Vec::new(), parts: Vec::new(), evolved: None })
     }
 
     fn files_to_read(&mut self, reader: &mut Reader, copy: &CopyInto) -> Result<Vec<StagedFile>> {
         let staged = files_at(&reader.world.objects, &self.location);
         if staged.is_empty() {
-            let message = "No file is staged there. Files come from the API's put(), even for an external stage.";
+            let message = "No file is staged there. Even an external stage holds only what is put, unloaded or fed.";
             reader.note(NoticeKind::Unenforced, message.into(), place(copy.stage.span), None);
         }
         let mut files = match self.converter.options.0.get("FILES").cloned() {
             Some(Value::Array(names)) => self.named_files(staged, &names)?,
-            _ => reader.matching(staged, self.converter.options.0.text("PATTERN"))?,
+            _ => self.chosen(reader, staged)?,
         };
         let (options, table) = (&self.converter.options, self.converter.table);
         let is_new = |file: &StagedFile| {
             !was_loaded(reader, table, self.location.stage, file).unwrap_or(!options.is("LOAD_UNCERTAIN_FILES"))
         };
         files.retain(|file| options.is("FORCE") || is_new(file));
+        // It stops after the file that passes the limit.
+        let mut room = options.0.integer("SIZE_LIMIT").unwrap_or(i64::MAX);
+        files.retain(|it| {
+            let before = room;
+            room -= it.file.content.len() as i64;
+            before >= 0
+        });
         Ok(files)
+    }
+
+    fn chosen(&self, reader: &mut Reader, files: Vec<StagedFile>) -> Result<Vec<StagedFile>> {
+        reader.files_for(self.converter.table, files, &self.location, self.converter.options.0.text("PATTERN"))
     }
 
     fn named_files(&mut self, mut staged: Vec<StagedFile>, names: &[Value]) -> Result<Vec<StagedFile>> {
         if names.len() > MOST_NAMED_FILES {
             return Err(Error::snowflake(format!("FILES takes at most {MOST_NAMED_FILES} names.")));
         }
-        let path =
-            |name: &str| format!("{}/{}", self.location.prefix.trim_end_matches('/'), name.trim_start_matches('/'));
-        let paths: Vec<String> =
-            names.iter().filter_map(Value::as_text).map(|name| path(name).trim_start_matches('/').into()).collect();
+        let paths = Vec::from_iter(names.iter().filter_map(Value::as_text).map(|name| self.location.path_of(name)));
         for missing in paths.iter().filter(|&path| staged.iter().all(|file| file.path != *path)) {
             let error = Error::snowflake(format!("Remote file '{missing}' was not found."));
             if self.on_error == OnError::Abort {
                 return Err(error.with_hint("LIST shows a stage's files."));
             }
-            let first_error = Some(FirstError { error, place: None, column: None });
-            self.reports.push(FileReport {
-                name: missing.clone(),
-                parsed: 0,
-                loaded: 0,
-                limit: 1,
-                errors: 1,
-                first_error,
-            });
+            self.files.push(report::of_missing_file(missing, FirstError { error, place: None, column: None }));
         }
         staged.retain(|file| paths.contains(&file.path));
         Ok(staged)
     }
 
-    fn read_file(&mut self, reader: &mut Reader, file: &StagedFile) -> Result<()> {
-        let Converter { format, target, .. } = &self.converter;
-        format.check_readable()?;
-        let in_file = |mut error: Error| {
-            error.message = format!("{}\n  File '{}'", error.message, file.path);
-            error
-        };
-        let (text, rows, row_errors) = match decode(&file.file.content, format) {
-            Ok(text) => {
-                let parsed =
-                    if format.is_semi_structured() { json::parse(&text, format) } else { csv::parse(&text, format) };
-                let (rows, row_errors) = self.converter.convert(reader, file, parsed).map_err(in_file)?;
-                (text, rows, row_errors)
-            }
-            Err(error) if error.kind == ErrorKind::Snowflake => {
-                (String::new(), Batch::new(Vec::new(), 0), vec![RowError::new(error, 0)])
-            }
-            Err(error) => return Err(in_file(error)),
-        };
-        let (parsed, errors) = (rows.rows + row_errors.len(), row_errors.len());
-        let first_error = row_errors
-            .into_iter()
-            .min_by_key(|row_error| row_error.offset)
-            .map(|row_error| FirstError::new(row_error, &text, target));
-        if let (OnError::Abort, Some(first)) = (self.on_error, &first_error) {
-            return Err(first.in_full(&file.path));
+    fn read_files(
+        &mut self,
+        reader: &mut Reader,
+        copy: &CopyInto,
+        source: &Rc<Source>,
+        files: &[StagedFile],
+    ) -> Result<()> {
+        self.evolved = evolve::evolved_table(reader, &self.converter, files)?;
+        if let Some(table) = &self.evolved {
+            let Converter { format, options, .. } = &self.converter;
+            self.converter = Converter::new(reader, copy, source, format.clone(), options.clone(), Some(table))?;
         }
+        files.iter().try_for_each(|file| self.read_file(reader, file))
+    }
+
+    fn read_file(&mut self, reader: &mut Reader, staged: &StagedFile) -> Result<()> {
+        let (text, rows, row_errors) = match self.rows_of(reader, staged) {
+            Ok(read) => read,
+            // Nobody waits for a pipe, so a file that we cannot read must not hold up those behind it.
+            Err(error) if self.is_pipe && error.kind != ErrorKind::Internal => {
+                (None, Batch::new(Vec::new(), 0), vec![RowError::new(error, 0)])
+            }
+            Err(error) => return Err(in_file(error, &staged.path, None)),
+        };
+        let (parsed, errors, file) = (rows.rows + row_errors.len(), row_errors.len(), &staged.file);
+        let first_error = row_errors.into_iter().min_by_key(|row_error| row_error.offset);
         let limit = self.on_error.limit(parsed);
-        let report = FileReport {
-            name: file.name.clone(),
+        let load = FileLoad {
+            path: staged.path.clone(),
+            root: self.location.root.clone(),
+            md5: file.md5.clone(),
+            bytes: file.content.len(),
+            happened: file.happened(),
             parsed,
             loaded: if errors < limit { rows.rows } else { 0 },
             limit,
             errors,
-            first_error,
+            first_error: first_error.map(|it| report::first_error(it, text.as_deref(), &self.converter.target)),
+            by_pipe: None,
         };
-        if !report.has_failed() {
-            self.parts.push(rows);
-            self.loaded.push(LoadedFile { path: file.path.clone(), md5: file.file.md5.clone(), is_whole: errors == 0 });
+        if let (OnError::Abort, Some(mut error)) = (self.on_error, load.error()) {
+            error.hint.get_or_insert_with(|| "To load the other rows, add ON_ERROR = CONTINUE.".into());
+            return Err(error);
         }
+        self.parts.extend((load.loaded > 0).then_some(rows));
         reader.effects.work += parsed as f64;
-        self.reports.push(report);
+        self.files.push(load);
         Ok(())
+    }
+
+    /// The file's text if it has any, its rows, and the flaws of the records that give none.
+    fn rows_of(&self, reader: &mut Reader, staged: &StagedFile) -> Result<(Option<String>, Batch, Vec<RowError>)> {
+        if let Some(fed) = staged.file.fed_rows() {
+            return Ok((None, self.converter.finish_fed_rows(reader, staged, fed)?, Vec::new()));
+        }
+        let Parsed { text, records, row_errors } =
+            read_file(&staged.file, &self.converter.format, &reader.session.settings)?;
+        let (rows, row_errors) = self.converter.convert(reader, staged, records, row_errors)?;
+        Ok((text, rows, row_errors))
+    }
+
+    /// The table evolves only if some rows go into it.
+    fn write(&mut self, world: &mut World, sessions: &mut Sessions, run: &mut Run) -> Result<Option<Write>> {
+        if self.parts.is_empty() {
+            return Ok(None);
+        }
+        let types = Vec::from_iter(self.converter.target.fields.iter().map(|field| field.data_type));
+        let rows = Batch::concat(&types, &Vec::from_iter(&self.parts))?;
+        if let Some(table) = self.evolved.take() {
+            evolve::install(world, sessions, run, self.converter.table, table)?;
+        }
+        insertion_of(&mut world.objects, self.converter.table, rows).map(Some)
     }
 }
 
@@ -167,10 +271,10 @@ fn was_loaded(reader: &Reader, table: ObjectId, stage: ObjectId, staged: &Staged
     let verdict = |effect: &LoadEffect| match effect {
         LoadEffect::Forget(forgetful) => (*forgetful == table).then_some(false),
         LoadEffect::Remember { table: into, stage: from, files, .. } => {
-            let is_it = |file: &LoadedFile| file.path == staged.path && file.md5 == staged.file.md5;
+            let is_it = |it: &Rc<FileLoad>| it.path == staged.path && it.md5 == staged.file.md5 && !it.has_failed();
             ((*into, *from) == (table, stage) && files.iter().any(is_it)).then_some(true)
         }
     };
     let uncommitted = reader.session.transactions.uncommitted_loads().iter().rev().find_map(verdict);
-    uncommitted.or_else(|| remembers(&reader.world.objects, reader.world.clock.now(), table, stage, staged))
+    uncommitted.or_else(|| reader.world.objects.staged.remembers(reader.world.clock.now(), table, stage, staged))
 }

@@ -1,43 +1,13 @@
-//! The options of COPY INTO.
+//! What the options of one COPY say.
 
-use lagline_engine::{Error, Result};
+use crate::catalog::Properties;
 
-use crate::catalog::{Properties, Rule, Shape};
-use crate::query::PATTERN;
-
-pub(super) const RULES: &[Rule] = &[
-    PATTERN,
-    Rule::new("FILES", Shape::Texts),
-    Rule::new("FILE_FORMAT", Shape::FileFormat),
-    Rule::new("ON_ERROR", Shape::Parsed(|text| OnError::parse(text).map(|_| text.into()))),
-    Rule::new("MATCH_BY_COLUMN_NAME", Shape::Word(&["CASE_SENSITIVE", "CASE_INSENSITIVE", "NONE"])),
-    Rule::new("PURGE", Shape::Boolean),
-    Rule::new("FORCE", Shape::Boolean),
-    Rule::new("LOAD_UNCERTAIN_FILES", Shape::Boolean),
-    Rule::new("RETURN_FAILED_ONLY", Shape::Boolean),
-    Rule::new("TRUNCATECOLUMNS", Shape::Boolean),
-    Rule::new("ENFORCE_LENGTH", Shape::Boolean),
-];
-
+#[derive(Clone)]
 pub struct CopyOptions(pub Properties);
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum OnError {
-    Abort,
-    Continue,
-    /// A file is skipped once it has this many bad rows.
-    SkipAt(usize),
-    /// A file is skipped if more than this percentage of its rows are bad.
-    SkipAbovePercent(usize),
-}
 
 impl CopyOptions {
     pub fn is(&self, name: &str) -> bool {
         self.0.boolean(name) == Some(true)
-    }
-
-    pub fn on_error(&self) -> Result<OnError> {
-        self.0.text("ON_ERROR").map_or(Ok(OnError::Abort), OnError::parse)
     }
 
     pub fn truncates(&self) -> bool {
@@ -49,37 +19,15 @@ impl CopyOptions {
     }
 
     pub fn names_match(&self, in_file: &str, in_table: &str) -> bool {
-        let ignores_case = self.0.text("MATCH_BY_COLUMN_NAME") == Some("CASE_INSENSITIVE");
-        in_file == in_table || ignores_case && in_file.to_uppercase() == in_table.to_uppercase()
-    }
-}
-
-impl OnError {
-    fn parse(text: &str) -> Result<OnError> {
-        let word = text.to_uppercase();
-        let with_limit = |limit: &str| match limit.strip_suffix('%') {
-            Some(percent) => percent.parse().ok().filter(|&percent| percent <= 100).map(OnError::SkipAbovePercent),
-            None => limit.parse().ok().filter(|&count| count > 0).map(OnError::SkipAt),
-        };
-        let parsed = match word.as_str() {
-            "ABORT_STATEMENT" => Some(OnError::Abort),
-            "CONTINUE" => Some(OnError::Continue),
-            "SKIP_FILE" => Some(OnError::SkipAt(1)),
-            _ => word.strip_prefix("SKIP_FILE_").and_then(with_limit),
-        };
-        parsed.ok_or_else(|| {
-            Error::snowflake(format!("invalid value [{text}] for parameter 'ON_ERROR'"))
-                .with_hint("Choose from ABORT_STATEMENT, CONTINUE, SKIP_FILE, SKIP_FILE_3 and 'SKIP_FILE_10%'.")
-        })
+        in_file == in_table || self.ignores_case() && in_file.to_uppercase() == in_table.to_uppercase()
     }
 
-    /// The number of bad rows at which a file of `rows` loads nothing.
-    pub fn limit(self, rows: usize) -> usize {
-        match self {
-            OnError::Abort => 1,
-            OnError::Continue => rows.max(1),
-            OnError::SkipAt(count) => count,
-            OnError::SkipAbovePercent(percent) => (rows as u64 * percent as u64 / 100) as usize + 1,
-        }
+    /// What a file's column is called when its table takes it.
+    pub fn column_name(&self, in_file: &str) -> String {
+        if self.ignores_case() { in_file.to_uppercase() } else { in_file.into() }
+    }
+
+    fn ignores_case(&self) -> bool {
+        self.0.text("MATCH_BY_COLUMN_NAME") == Some("CASE_INSENSITIVE")
     }
 }

@@ -4,9 +4,11 @@ use lagline_engine::{Error, Result};
 use lagline_planner::place;
 use lagline_syntax::{Alter, AlterAction, Name, ObjectKind, Property, Source};
 
+use super::alert::alter_alert;
 use super::alter_table::alter_table;
-use super::container::{find_or_create, is_in_use, new_place};
+use super::container::{create_named_warehouses, find_or_create, is_in_use, new_place};
 use super::dynamic_table::{configure_dynamic_table, recompile_within};
+use super::pipe::refresh_pipe;
 use super::refresh::alter_refresh;
 use super::restrictions::{check_clustering, check_iceberg_keyword, check_options, check_swap};
 use super::task::{alter_task, configure_task};
@@ -24,6 +26,7 @@ use crate::objects::warehouse::{resume_warehouse, suspend_warehouse};
 use crate::objects::{Content, rules};
 use crate::output::{Note, Output};
 use crate::session::make_current;
+use crate::staging::refresh_directory;
 use crate::world::World;
 
 pub fn alter_object(
@@ -38,6 +41,9 @@ pub fn alter_object(
     }
     let found = alter_target(world, run, alter);
     let Some(id) = ignoring_absence(found, alter.if_exists)? else { return Output::succeeded().map(Flow::Done) };
+    if let (AlterAction::Refresh(options), ObjectKind::Pipe) = (&alter.action, alter.kind) {
+        return refresh_pipe(world, run, id, options, source).map(Flow::Finish);
+    }
     check_iceberg_keyword(alter, &world.objects.catalog[id])
         .and_then(|()| apply_action(world, sessions, run, id, &alter.action, source))
         .map_err(|error| error.at(place(alter.action_span)))?;
@@ -122,8 +128,8 @@ fn apply_own_action(world: &mut World, run: &mut Run, id: ObjectId, action: &Alt
         (Content::Warehouse(_), AlterAction::Resume { .. }) => {
             resume_warehouse(&mut world.objects, &mut world.journal, &world.assumptions, &mut world.clock, id)
         }
-        // A directory table is always up to date here.
-        (Content::Stage, AlterAction::Refresh(_)) => {}
+        (Content::Stage(_), AlterAction::Refresh(_)) => refresh_directory(world, id)?,
+        (Content::Alert(_), _) => alter_alert(world, id, action)?,
         (
             Content::Container
             | Content::Warehouse(_)
@@ -133,7 +139,8 @@ fn apply_own_action(world: &mut World, run: &mut Run, id: ObjectId, action: &Alt
             | Content::Stream(_)
             | Content::Routine(_)
             | Content::Sequence(_)
-            | Content::Stage
+            | Content::Stage(_)
+            | Content::Pipe(_)
             | Content::FileFormat,
             _,
         ) => {
@@ -167,6 +174,7 @@ pub(super) fn set_properties(
     match world.objects.content(id) {
         Content::Task(_) => configure_task(world, run, id, &properties, written)?,
         Content::DynamicTable(..) => configure_dynamic_table(world, run, id, &properties, written)?,
+        Content::Alert(_) => create_named_warehouses(world, run, &properties, written)?,
         Content::Sequence(_) => configure_sequence(&mut world.objects, id, &properties),
         Content::Table(_) if world.objects.catalog[id].kind == ObjectKind::ExternalTable => {}
         Content::Table(_) => world.objects.table_mut(id).configure(&properties),
@@ -176,7 +184,8 @@ pub(super) fn set_properties(
         | Content::View(_)
         | Content::Stream(_)
         | Content::Routine(_)
-        | Content::Stage
+        | Content::Stage(_)
+        | Content::Pipe(_)
         | Content::FileFormat => {}
     }
     world.objects.catalog.edit(id).properties = properties;
@@ -203,7 +212,9 @@ fn rename(world: &mut World, run: &mut Run, id: ObjectId, name: &Name) -> Result
         | Content::Stream(_)
         | Content::Routine(_)
         | Content::Sequence(_)
-        | Content::Stage
+        | Content::Stage(_)
+        | Content::Pipe(_)
+        | Content::Alert(_)
         | Content::FileFormat => {}
     }
     let Place { parent, name: new_name, .. } = new_place(world, run, world.objects.catalog[id].kind, name)?;

@@ -13,7 +13,9 @@ use super::restrictions::ICEBERG_STORAGE;
 use crate::catalog::Object;
 use crate::execution::{Run, with_reader};
 use crate::id::ObjectId;
+use crate::objects::alert::Alert;
 use crate::objects::dynamic_table::{Config, check_initialized, check_lag, with_changes};
+use crate::objects::pipe::clone_pipes;
 use crate::objects::stream::clone_streams;
 use crate::objects::table::{ColumnDefault, Table, fork_identities};
 use crate::objects::task::{Task, clone_tasks};
@@ -62,13 +64,14 @@ pub(super) fn create_clone(
         ids.sort_by_key(|&id| catalog.ancestry(id).count());
         let version = |id, point: &Argument| reader.version_at(id, before, point);
         let original = |id| {
-            let point = point.as_ref().filter(|_| reader.world.objects.is_table(id));
+            let point = point.as_ref().filter(|_| reader.world.objects.is_table(id) && catalog[id].is_relation());
             Ok(Original { id, version: point.map(|point| version(id, point)).transpose()? })
         };
         ids.into_iter().map(original).collect::<Result<Vec<_>>>()
     })?;
     let (root, descendants) = originals.split_first().ok_or_else(|| Error::internal("A clone has no source."))?;
     let source = &world.objects.catalog[root.id];
+    object.modifiers.event = source.modifiers.event;
     object.properties = match object.kind {
         DynamicTable => with_changes(&source.properties, object.properties),
         _ => source.properties.with(object.properties),
@@ -92,6 +95,7 @@ pub(super) fn create_clone(
     bind_cloned_dynamic_tables(world, run, &copies);
     clone_streams(&mut world.objects, world.clock.now(), &copies);
     clone_tasks(&mut world.objects, &copies);
+    clone_pipes(&mut world.objects, &copies);
     Ok(copies[0].1)
 }
 
@@ -143,12 +147,13 @@ fn copy_object(objects: &mut Objects, now: i64, original: &Original, object: Obj
             Content::Table(copy_table(objects, now, original, &object)?.into())
         }
         Content::Task(task) => Content::Task(Task::new((*task.definition).clone()).into()),
-        Content::Stage => {
+        Content::Alert(alert) => Content::Alert(Alert::new(alert.condition.clone(), alert.action.clone()).into()),
+        Content::Stage(_) => {
+            let (stored, id) = (objects.get_table(original.id).cloned(), objects.catalog.next_id());
             if object.properties.get("URL").is_some() {
-                let id = objects.catalog.next_id();
                 objects.staged.share_files(original.id, id);
             }
-            Content::Stage
+            Content::Stage(stored.map(Into::into))
         }
         Content::Warehouse(_) => return Err(Error::internal("A warehouse came to be cloned.")),
         same @ (Content::Container
@@ -156,6 +161,7 @@ fn copy_object(objects: &mut Objects, now: i64, original: &Original, object: Obj
         | Content::Stream(_)
         | Content::Routine(_)
         | Content::Sequence(_)
+        | Content::Pipe(_)
         | Content::FileFormat) => same.clone(),
     };
     Ok(objects.add(object, content))

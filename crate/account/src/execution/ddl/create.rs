@@ -4,12 +4,14 @@ use lagline_engine::{Error, Result};
 use lagline_planner::place;
 use lagline_syntax::{Create, CreateMode, Definition, ObjectKind, Source};
 
+use super::alert::{create_alert, redefine_alert};
 use super::alter::set_properties;
 use super::alter_table::redefine_table;
 use super::clone::create_clone;
 use super::container::new_place;
 use super::drop::check_removable;
 use super::dynamic_table::{create_dynamic_table, redefine_dynamic_table};
+use super::pipe::{check_same_copy, create_pipe};
 use super::restrictions::{check_clustering, check_options, check_or_alter, check_redefinition};
 use super::routine::create_routine;
 use super::stream::{create_stream, redefine_stream};
@@ -112,10 +114,12 @@ pub fn create_object(
         (Definition::Routine(routine), _) => create_routine(world, run, create, routine, source, object)?,
         (_, ObjectKind::Stream) => create_stream(world, run, create, object)?,
         (_, ObjectKind::Task) => create_task(world, run, create, object)?,
-        (_, ObjectKind::Stage) => world.objects.add(object, Content::Stage),
+        (_, ObjectKind::Stage) => world.objects.add(object, Content::Stage(None)),
         (_, ObjectKind::FileFormat) => world.objects.add(object, Content::FileFormat),
         (_, ObjectKind::Sequence) => create_sequence(&mut world.objects, object),
-        (_, kind @ (ObjectKind::Function | ObjectKind::Procedure | ObjectKind::Pipe)) => {
+        (_, ObjectKind::Pipe) => create_pipe(world, run, create, object)?,
+        (_, ObjectKind::Alert) => create_alert(world, run, create, object)?,
+        (_, kind @ (ObjectKind::Function | ObjectKind::Procedure)) => {
             return Err(Error::unsupported(format_args!("CREATE {}", kind.keywords())));
         }
     };
@@ -209,6 +213,8 @@ fn redefine(
             redefine_table(world, sessions, run, id, columns, constraints)?;
         }
         (Definition::Stream { .. }, _) => redefine_stream(world, run, id, create, &object.properties)?,
+        (Definition::Pipe(_), _) => check_same_copy(world.objects.pipe(id), create)?,
+        (Definition::Alert { .. }, _) => redefine_alert(world, id, create),
         (Definition::Task { .. }, _) => return redefine_task(world, run, id, create, &object),
         (Definition::Query { .. }, ObjectKind::View) => redefine_view(world, run, id, create)?,
         (Definition::Query { .. }, ObjectKind::DynamicTable) => {

@@ -71,7 +71,9 @@ pub(super) fn check_removable(objects: &Objects, id: ObjectId) -> Result<()> {
         | Content::Stream(_)
         | Content::Routine(_)
         | Content::Sequence(_)
-        | Content::Stage
+        | Content::Stage(_)
+        | Content::Pipe(_)
+        | Content::Alert(_)
         | Content::FileFormat => Ok(()),
     }
 }
@@ -79,7 +81,7 @@ pub(super) fn check_removable(objects: &Objects, id: ObjectId) -> Result<()> {
 fn can_undrop(kind: ObjectKind) -> bool {
     use ObjectKind::*;
     match kind {
-        Stream | Task => false,
+        Stream | Task | Alert => false,
         Database | Schema | Warehouse | Table | ExternalTable | DynamicTable | View | MaterializedView | Function
         | Procedure | Sequence | Stage | FileFormat | Pipe => true,
     }

@@ -1,5 +1,6 @@
 //! What CREATE, ALTER, DROP and UNDROP do for every kind of object, and which module does the rest.
 
+mod alert;
 mod alter;
 mod alter_table;
 mod backfill;
@@ -8,12 +9,14 @@ mod container;
 mod create;
 mod drop;
 mod dynamic_table;
+mod pipe;
 mod refresh;
 mod restrictions;
 mod routine;
 mod stream;
 mod table;
 mod task;
+mod template;
 mod view;
 
 use lagline_engine::{Code, Error, Result};
@@ -27,10 +30,12 @@ use crate::id::ObjectId;
 use crate::journal::Verb;
 use crate::lineage::Lineage;
 use crate::objects::Objects;
+use crate::objects::event_table::{add_default_event_table, sets_level};
 use crate::objects::stream::consume_streams;
 use crate::output::Output;
 use crate::session::Session;
 
+pub(crate) use alert::{alter_account, execute_alert};
 pub(crate) use alter::alter_object;
 pub(crate) use container::find_or_create;
 pub(crate) use create::{PendingTable, check_name_still_free, create_object, end_table_creation};
@@ -80,6 +85,9 @@ fn take_effect(
         run.session.temporaries.push(id);
     }
 
+    if sets_level(&objects.catalog[id].properties) {
+        add_default_event_table(objects, clock.now());
+    }
     run.request(Request::Defined(id, verb));
 }
 

@@ -5,8 +5,10 @@ use lagline_planner::{bind_row_expression, place, plan_query, resolve_name};
 use lagline_syntax::{Create, Definition, ObjectKind};
 
 use super::restrictions::check_clustering;
+use super::template::table_of_template;
 use crate::catalog::Object;
 use crate::execution::{Run, with_reader};
+use crate::objects::event_table::event_fields;
 use crate::objects::sequence::Sequence;
 use crate::objects::table::{
     ColumnDefault, Constraint, ConstraintKind, References, Table, declared_fields, query_fields, table_like,
@@ -31,6 +33,8 @@ pub(super) fn build_table(world: &mut World, run: &mut Run, create: &Create, obj
             })?;
             (define_table(world, run, fields, columns, constraints)?, Some(rows))
         }
+        Definition::Plain if object.modifiers.event => (Table::new(event_fields()), None),
+        Definition::Template(query) => (with_reader(world, run, |reader| table_of_template(reader, query))?, None),
         Definition::Columns { columns, constraints } if create.kind == ObjectKind::Table => {
             (define_table(world, run, declared_fields(columns)?, columns, constraints)?, None)
         }

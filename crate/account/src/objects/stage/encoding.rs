@@ -8,8 +8,14 @@ use super::format::Format;
 pub const INVALID: char = '\u{ffff}';
 /// The characters at 0x80 to 0x9f, where Windows-1252 differs from ISO-8859-1.
 const WINDOWS_1252: &str = "€\u{ffff}‚ƒ„…†‡ˆ‰Š‹Œ\u{ffff}Ž\u{ffff}\u{ffff}‘’“”•–—˜™š›œ\u{ffff}žŸ";
-const SIGNATURES: [(&[u8], &str); 4] =
-    [(b"\x1f\x8b", "gzip"), (b"\x28\xb5\x2f\xfd", "Zstandard"), (b"PK\x03\x04", "zip"), (b"PAR1\x15", "Parquet")];
+/// The host decodes gzip and Parquet, so these two are met only in an older save.
+const SIGNATURES: [(&[u8], &str); 5] = [
+    (b"\x1f\x8b", "gzip"),
+    (b"PAR1\x15", "Parquet"),
+    (b"\x28\xb5\x2f\xfd", "Zstandard"),
+    (b"BZh91AY&SY", "bzip2"),
+    (b"PK\x03\x04", "zip"),
+];
 
 #[derive(Clone, Copy)]
 pub enum Encoding {
@@ -58,7 +64,7 @@ impl Encoding {
 pub fn decode(bytes: &[u8], format: &Format) -> Result<String> {
     if let Some((_, kind)) = SIGNATURES.iter().find(|(signature, _)| bytes.starts_with(signature)) {
         return Err(Error::unsupported(format_args!("Loading a {kind} file"))
-            .with_hint("Put the plain CSV or JSON on the stage."));
+            .with_hint("Put CSV or JSON on the stage, plain or gzipped, or Parquet."));
     }
     let encoding = match bytes {
         [0xef, 0xbb, 0xbf, ..] => Encoding::Utf8,

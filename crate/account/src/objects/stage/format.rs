@@ -38,10 +38,10 @@ pub const FORMAT_RULES: &[Rule] = &[
     Rule::new("STRIP_NULL_VALUES", Shape::Boolean),
     Rule::new("ALLOW_DUPLICATE", Shape::Boolean),
     Rule::new("ENABLE_OCTAL", Shape::Boolean),
-    // These are for unloading, or for types that cannot be loaded here.
-    Rule::unenforced("FILE_EXTENSION"),
+    Rule::new("FILE_EXTENSION", Shape::Text),
+    Rule::new("BINARY_AS_TEXT", Shape::Boolean),
+    // Parquet is always read by its logical types. The rest are for encoders, or for XML.
     Rule::unenforced("VALIDATE_UTF8"),
-    Rule::unenforced("BINARY_AS_TEXT"),
     Rule::unenforced("SNAPPY_COMPRESSION"),
     Rule::unenforced("USE_LOGICAL_TYPE"),
     Rule::unenforced("USE_VECTORIZED_SCANNER"),
@@ -52,6 +52,7 @@ pub const FORMAT_RULES: &[Rule] = &[
 ];
 
 /// Every option of a format's type, by name.
+#[derive(Clone)]
 pub struct Format(BTreeMap<Rc<str>, Value>);
 
 impl Format {
@@ -62,6 +63,24 @@ impl Format {
         let mut options = BTreeMap::from_iter(defaults(kind).map(|(name, value)| (name.into(), value)));
         options.extend(given.clone());
         Format(options)
+    }
+
+    pub fn json() -> Format {
+        Format::new(&Value::object([("TYPE", "JSON".into())]))
+    }
+
+    pub fn with(mut self, overrides: BTreeMap<Rc<str>, Value>) -> Format {
+        self.0.extend(overrides);
+        self
+    }
+
+    /// A CSV file's first record names its columns.
+    pub fn has_header(&self) -> bool {
+        self.is("PARSE_HEADER") && !self.is_semi_structured()
+    }
+
+    pub fn reads_binary_as_text(&self) -> bool {
+        self.0.get("BINARY_AS_TEXT") != Some(&false.into())
     }
 
     pub fn text(&self, name: &str) -> &str {
@@ -101,8 +120,9 @@ impl Format {
 
     /// Asked only when there is a file to read.
     pub fn check_readable(&self) -> Result<()> {
-        if !matches!(self.text("TYPE"), "CSV" | "JSON") {
-            return Err(Error::unsupported(format_args!("Loading {}", self.text("TYPE"))).with_hint("Use CSV or JSON."));
+        if !matches!(self.text("TYPE"), "CSV" | "JSON" | "PARQUET") {
+            return Err(Error::unsupported(format_args!("Loading {}", self.text("TYPE")))
+                .with_hint("Use CSV, JSON or Parquet."));
         }
         if self.is("ENABLE_OCTAL") {
             return Err(Error::unsupported("ENABLE_OCTAL"));
@@ -160,8 +180,9 @@ fn defaults(kind: &str) -> impl Iterator<Item = (&'static str, Value)> {
 /// Reads `NONE`, the characters themselves, or a code such as `0x1f`, `\\037` or `\\t`.
 fn delimiter(text: &str) -> Result<Value> {
     let code = |prefix, radix| char::from_u32(u32::from_str_radix(text.strip_prefix(prefix)?, radix).ok()?);
-    let mark = match code("0x", 16).or_else(|| code("\\x", 16)).or_else(|| code("\\", 8)) {
-        Some(character) => character.to_string(),
+    let coded = code("0x", 16).or_else(|| code("\\x", 16)).or_else(|| code("\\", 8));
+    let mark = match spelled_in_bytes(text).or(coded.map(String::from)) {
+        Some(mark) => mark,
         None if text.is_empty() || text.eq_ignore_ascii_case(NONE) => NONE.into(),
         None => text.replace("\\t", "\t").replace("\\r", "\r").replace("\\n", "\n"),
     };
@@ -170,6 +191,18 @@ fn delimiter(text: &str) -> Result<Value> {
     } else {
         Ok(mark.into())
     }
+}
+
+/// A character outside ASCII, written as its UTF-8 bytes. In a string, `\xC2\xA7` has become a character for each.
+fn spelled_in_bytes(text: &str) -> Option<String> {
+    let bytes: Option<Vec<u8>> = match text.strip_prefix("0x").or_else(|| text.strip_prefix("\\x")) {
+        Some(rest) => {
+            let digits = rest.replace("\\x", "");
+            (0..digits.len()).step_by(2).map(|at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok()).collect()
+        }
+        None => text.chars().map(|character| u8::try_from(character).ok()).collect(),
+    };
+    String::from_utf8(bytes?).ok().filter(|mark| !mark.is_ascii())
 }
 
 fn character(text: &str) -> Result<Value> {

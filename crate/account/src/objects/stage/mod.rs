@@ -1,25 +1,32 @@
-//! Stages and their files, which come from the host. No cloud bucket is ever read.
+//! Stages and their files, which are put, unloaded or fed. No cloud bucket is ever read.
 
+mod copy_options;
+mod directory;
 mod encoding;
+mod file;
 mod format;
 mod load_history;
+pub mod read;
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
-use crate::catalog::{Rule, Shape};
+use lagline_syntax::ObjectKind;
+
+use crate::catalog::{Catalog, Rule, Shape};
 use crate::id::ObjectId;
 use crate::objects::Objects;
 
-pub(crate) use encoding::{INVALID, decode, invalid_bytes};
+pub(crate) use copy_options::{COPY_RULES, OnError, PATTERN};
+pub(crate) use directory::{directory_fields, directory_has, directory_rows};
+pub use file::{Body, FedRows, File, Parquet};
 pub(crate) use format::{FORMAT_RULES, Format};
-pub(crate) use load_history::{LoadEffect, LoadedFile, apply_load_effect, remembers};
+pub use load_history::{FileLoad, FirstError, LoadEffect, PipeReceipt};
 
 pub const RULES: &[Rule] = &[
     Rule::new("URL", Shape::Url),
     Rule::new("FILE_FORMAT", Shape::FileFormat),
-    Rule::new("DIRECTORY", Shape::Directory),
-    Rule::new("COPY_OPTIONS", Shape::Unsupported),
+    Rule::new("DIRECTORY", Shape::Options(directory::RULES)),
+    Rule::new("COPY_OPTIONS", Shape::Options(COPY_RULES)),
     Rule::unenforced("STORAGE_INTEGRATION"),
     Rule::unenforced("CREDENTIALS"),
     Rule::unenforced("ENCRYPTION"),
@@ -34,13 +41,8 @@ pub struct StagedFiles {
     files: BTreeMap<ObjectId, BTreeMap<String, File>>,
     /// By table.
     histories: BTreeMap<ObjectId, load_history::LoadHistory>,
-}
-
-#[derive(Clone)]
-pub struct File {
-    pub content: Rc<[u8]>,
-    pub md5: Rc<str>,
-    pub modified: i64,
+    /// The host's files that a script may PUT: by the local path as it is written, then by name.
+    pub offered: BTreeMap<String, BTreeMap<String, File>>,
 }
 
 /// A stage, and the start of a path in it.
@@ -80,7 +82,7 @@ impl StagedFiles {
     }
 
     pub fn file_bytes(&self) -> u64 {
-        self.files.values().flat_map(BTreeMap::values).map(|file| file.content.len() as u64).sum()
+        self.files.values().flat_map(BTreeMap::values).map(|file| file.held_bytes() as u64).sum()
     }
 
     /// The clone of an external stage points at the same bucket. That of an internal one is empty.
@@ -89,15 +91,29 @@ impl StagedFiles {
     }
 }
 
+impl Location {
+    pub fn new(catalog: &Catalog, stage: ObjectId, prefix: String) -> Location {
+        let named = catalog.get(stage).filter(|object| object.kind == ObjectKind::Stage);
+        let root = named.map(|it| it.properties.text("URL").map_or_else(|| it.name().to_lowercase(), String::from));
+        Location {
+            stage,
+            prefix,
+            root: root.map(|root| format!("{}/", root.trim_end_matches('/'))).unwrap_or_default(),
+        }
+    }
+
+    /// Of a file that has this name in the location, taken as a folder.
+    pub fn path_of(&self, name: &str) -> String {
+        format!("{}/{}", self.prefix.trim_end_matches('/'), name.trim_start_matches('/')).trim_start_matches('/').into()
+    }
+
+    pub fn file(&self, objects: &Objects, path: &str) -> Option<StagedFile> {
+        let file = objects.staged.files.get(&self.stage)?.get(path)?.clone();
+        Some(StagedFile { path: path.into(), name: format!("{}{path}", self.root), file })
+    }
+}
+
 pub fn files_at(objects: &Objects, location: &Location) -> Vec<StagedFile> {
-    objects
-        .staged
-        .files(location.stage)
-        .filter(|(path, _)| path.starts_with(&location.prefix))
-        .map(|(path, file)| StagedFile {
-            path: path.clone(),
-            name: format!("{}{path}", location.root),
-            file: file.clone(),
-        })
-        .collect()
+    let paths = objects.staged.files(location.stage).map(|(path, _)| path);
+    paths.filter(|path| path.starts_with(&location.prefix)).filter_map(|path| location.file(objects, path)).collect()
 }

@@ -82,7 +82,7 @@ pub fn query_fields(planned: &PlannedQuery, columns: &[syntax::Column]) -> Resul
     with_unique_names(fields)
 }
 
-fn with_unique_names(fields: Vec<Field>) -> Result<Vec<Field>> {
+pub fn with_unique_names(fields: Vec<Field>) -> Result<Vec<Field>> {
     let mut seen = BTreeSet::new();
     match fields.iter().find(|field| !seen.insert(&field.name)) {
         Some(field) => Err(Error::snowflake(format!("duplicate column name '{}'", field.name))),

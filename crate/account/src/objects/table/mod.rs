@@ -17,7 +17,7 @@ use crate::objects::Objects;
 use crate::objects::sequence::Sequence;
 use keyed::RetiredIds;
 
-pub(crate) use columns::{declared_fields, position_of, query_fields};
+pub(crate) use columns::{declared_fields, position_of, query_fields, with_unique_names};
 pub(crate) use options::{RULES, SHARED_RULES};
 pub(crate) use rows::{Write, commit_time, failed_on_column, insertion_of, surviving_table};
 pub(crate) use tracking::{start_tracking, untracked_error};

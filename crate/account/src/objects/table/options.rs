@@ -11,9 +11,7 @@ pub const SHARED_RULES: &[Rule] = &[
     Rule::unenforced("COPY").fixed(),
     Rule::new("ROW_TIMESTAMP", Shape::Boolean),
     Rule::unenforced("DATA_METRIC_SCHEDULE"),
-    Rule::unenforced("LOG_EVENT_LEVEL"),
     Rule::unenforced("TABLE_PROPERTIES"),
-    Rule::unenforced("LOG_LEVEL"),
     Rule::unenforced("EXTERNAL_VOLUME").fixed(),
     Rule::unenforced("CATALOG").fixed(),
     Rule::unenforced("BASE_LOCATION").fixed(),
@@ -27,7 +25,9 @@ pub const SHARED_RULES: &[Rule] = &[
 
 /// Those of plain and external tables. An external table reads no files, and stays empty.
 pub const RULES: &[Rule] = &[
-    Rule::unenforced("ENABLE_SCHEMA_EVOLUTION"),
+    Rule::new("ENABLE_SCHEMA_EVOLUTION", Shape::Boolean),
+    Rule::unenforced("LOG_LEVEL"),
+    Rule::unenforced("LOG_EVENT_LEVEL"),
     Rule::unenforced("LOCATION").fixed(),
     Rule::unenforced("FILE_FORMAT").fixed(),
     Rule::unenforced("PATTERN").fixed(),

@@ -1,8 +1,8 @@
-//! What serverless tasks have cost.
+//! What pipes, and serverless tasks and alerts, have cost.
 
 use std::collections::BTreeMap;
 
-use lagline_syntax::QualifiedName;
+use lagline_syntax::{ObjectKind, QualifiedName};
 
 use super::edit_task;
 use crate::catalog::Catalog;
@@ -22,26 +22,34 @@ pub struct ServerlessBill {
 #[derive(Clone)]
 pub struct BilledHour {
     pub start: i64,
+    /// The task, the alert or the pipe.
     pub task: ObjectId,
+    kind: ObjectKind,
     /// The database, the schema and the name, since a bill outlives its task.
     path: QualifiedName,
     pub credits: f64,
 }
 
 impl ServerlessBill {
-    /// Of all tasks, since the start.
+    /// Of all of them, since the start.
     pub fn credits(&self) -> f64 {
         self.credits
     }
 
     /// For the last year, oldest first.
-    pub fn hours(&self) -> impl Iterator<Item = &BilledHour> {
-        self.hours.values()
+    pub fn hours(&self, kind: ObjectKind) -> impl Iterator<Item = &BilledHour> {
+        self.hours.values().filter(move |hour| hour.kind == kind)
+    }
+
+    /// For the last year.
+    pub fn credits_of(&self, id: ObjectId) -> f64 {
+        self.hours.values().filter(|hour| hour.task == id).fold(0.0, |sum, hour| sum + hour.credits)
     }
 
     fn add(&mut self, catalog: &Catalog, now: i64, task: ObjectId, credits: f64) {
         let start = now - now % HOUR;
-        let new = || BilledHour { start, task, path: catalog.path(task), credits: 0.0 };
+        let kind = catalog.get(task).map_or(ObjectKind::Task, |object| object.kind);
+        let new = || BilledHour { start, task, kind, path: catalog.path(task), credits: 0.0 };
         self.credits += credits;
         self.hours.entry((start, task)).or_insert_with(new).credits += credits;
         while let Some(oldest) = self.hours.first_entry().filter(|hour| hour.get().start < start - HOURS_KEPT) {

@@ -7,6 +7,7 @@ use super::Definition;
 use super::schedule::{Schedule, interval};
 use crate::catalog::{EFFECTIVE_PARAMETERS, HARMLESS_PARAMETERS, Rule, Shape};
 use crate::duration::{DAY, HOUR, SECOND};
+use crate::objects::event_table::LEVEL_RULES;
 
 const NOT_SERVERLESS: Code = Code::new(91_857, "42601");
 const SCHEDULE_AND_PREDECESSOR: Code = Code::without_state(91_400);
@@ -34,14 +35,14 @@ const OWN_RULES: &[Rule] = &[
     Rule::new(INITIAL_SIZE, Shape::Parsed(check_size)),
     Rule::new("SERVERLESS_TASK_MIN_STATEMENT_SIZE", Shape::Parsed(check_size)),
     Rule::new("SERVERLESS_TASK_MAX_STATEMENT_SIZE", Shape::Parsed(check_size)),
-    Rule::unenforced("ERROR_INTEGRATION"),
+    Rule::new("ERROR_INTEGRATION", Shape::Name),
     Rule::unenforced("SUCCESS_INTEGRATION"),
     Rule::unenforced("EXECUTE AS USER"),
     Rule::unenforced("COPY GRANTS").fixed(),
     Rule::new("SEARCH_PATH", Shape::Parsed(|_| Err(Error::snowflake("A task cannot set SEARCH_PATH.")))),
 ];
 
-pub const RULES: &[&[Rule]] = &[OWN_RULES, EFFECTIVE_PARAMETERS, HARMLESS_PARAMETERS];
+pub const RULES: &[&[Rule]] = &[OWN_RULES, LEVEL_RULES, EFFECTIVE_PARAMETERS, HARMLESS_PARAMETERS];
 
 pub const DEFAULT_TIMEOUT: i64 = HOUR;
 

@@ -15,7 +15,8 @@ use crate::session::Session;
 use crate::show::listings::{self, Rows};
 use crate::show::session::{self, show_transactions};
 use crate::show::{
-    Entry, ON_OFF, TRUE_FALSE, columns, dynamic_tables, entry_of, keys, routines, stages, streams, tasks, warehouses,
+    Entry, ON_OFF, TRUE_FALSE, alerts, columns, dynamic_tables, entry_of, keys, pipes, routines, stages, streams,
+    tasks, warehouses,
 };
 
 impl Reader<'_> {
@@ -55,11 +56,9 @@ impl Reader<'_> {
             ObjectKind::Stream if is_loose => Err(Error::unsupported("Describing the columns of a stream")),
             ObjectKind::Stream => streams::show(rows).finish(),
             ObjectKind::Task => tasks::show(rows).finish(),
-            kind @ (ObjectKind::Function
-            | ObjectKind::Procedure
-            | ObjectKind::Stage
-            | ObjectKind::FileFormat
-            | ObjectKind::Pipe) => {
+            ObjectKind::Pipe => pipes::show(rows).finish(),
+            ObjectKind::Alert => alerts::show(rows).finish(),
+            kind @ (ObjectKind::Function | ObjectKind::Procedure | ObjectKind::Stage | ObjectKind::FileFormat) => {
                 Err(Error::unsupported(format_args!("DESCRIBE {}", kind.keywords())).at(place(name.span)))
             }
         }
@@ -99,8 +98,9 @@ fn listing(reader: &mut Reader, show: &Show) -> Result<Output> {
         ShowSubject::Kind(FileFormat) => stages::file_formats(rows, &session.settings),
         ShowSubject::Kind(kind @ (Function | Procedure)) => routines::show(rows, kind),
         ShowSubject::Kind(Sequence) => listings::sequences(rows),
-        ShowSubject::Kind(Pipe)
-        | ShowSubject::Parameters
+        ShowSubject::Kind(Pipe) => pipes::show(rows),
+        ShowSubject::Kind(Alert) => alerts::show(rows),
+        ShowSubject::Parameters
         | ShowSubject::Variables
         | ShowSubject::Columns
         | ShowSubject::PrimaryKeys

@@ -7,6 +7,7 @@ use lagline_syntax::ObjectKind;
 use super::view::ViewPlan;
 use crate::api::RefreshMode;
 use crate::id::ObjectId;
+use crate::objects::stage::directory_fields;
 use crate::objects::stream::Versions;
 use crate::objects::view::expand_view;
 use crate::query::{Input, Reader};
@@ -90,6 +91,7 @@ impl Reader<'_> {
             ObjectKind::Table | ObjectKind::ExternalTable | ObjectKind::DynamicTable => {
                 Ok(Tracked { id, fields: self.world.objects.table(id).fields(), view: None })
             }
+            ObjectKind::Stage => Ok(Tracked { id, fields: directory_fields(), view: None }),
             kind => {
                 let kind = kind.keywords().to_lowercase();
                 Err(Error::snowflake(format!("Change tracking is not supported on the {kind} {}.", object.name())))

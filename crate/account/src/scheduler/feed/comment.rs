@@ -2,7 +2,7 @@
 
 use lagline_engine::{Error, Result};
 use lagline_planner::place;
-use lagline_syntax::{Directive, quote};
+use lagline_syntax::{Directive, ValueKind, quote};
 
 use super::{Feed, Override};
 use crate::api::FeedSettings;
@@ -12,7 +12,7 @@ use crate::objects::Objects;
 use crate::query::Reader;
 
 const OPTIONS: &str =
-    "rate, initial_rows, updates, deletes, delay, batch, burst, burst_every, burst_length, quiet_hours";
+    "rate, initial_rows, updates, deletes, delay, batch, burst, burst_every, burst_length, quiet_hours, stage";
 const CONTINUATION: &str = "\n--   ";
 
 pub(super) fn read(reader: &mut Reader, directive: &Directive) -> Result<FeedSettings> {
@@ -22,7 +22,10 @@ pub(super) fn read(reader: &mut Reader, directive: &Directive) -> Result<FeedSet
         if directive.options[..index].iter().any(|earlier| earlier.name.text == option.name.text) {
             return Err(Error::usage(format!("The feed gives {name} twice.")).at(span));
         }
-        let text = reader.option_text(&option.value)?.unwrap_or_default();
+        let text = match &option.value.kind {
+            ValueKind::Stage(path) => path.to_string(),
+            _ => reader.option_text(&option.value)?.unwrap_or_default(),
+        };
         assign(&mut settings, &name, text).map_err(|error| error.at(span))?;
     }
     Ok(settings)
@@ -42,6 +45,7 @@ fn assign(settings: &mut FeedSettings, name: &str, text: String) -> Result<()> {
         "burst_every" => settings.burst_every = duration()?,
         "burst_length" => settings.burst_length = duration()?,
         "quiet_hours" => settings.quiet_hours = Some(text),
+        "stage" => settings.stage = Some(text),
         _ => {
             return Err(
                 Error::usage(format!("A feed has no option {name}.")).with_hint(format!("Choose from {OPTIONS}."))
@@ -68,6 +72,7 @@ pub(super) fn feed_comment(objects: &Objects, feed: &Feed) -> String {
         ("burst_every", duration(settings.burst_every)),
         ("burst_length", duration(settings.burst_length)),
         ("quiet_hours", settings.quiet_hours.as_deref().map(literal)),
+        ("stage", settings.stage.as_deref().map(literal)),
     ];
     let mut lines = vec![format!("-- @feed {}", feed.name())];
     lines.extend(options.into_iter().filter_map(|(name, value)| Some(format!("{name} = {}", value?))));

@@ -2,6 +2,7 @@
 
 use lagline_engine::{Batch, Error, Result};
 
+use super::files::deliver_file;
 use super::{Feed, Feeds};
 use crate::api::ActivityEvent;
 use crate::clock::{Clock, Event};
@@ -74,7 +75,8 @@ impl Feeds {
 }
 
 fn must_wait(world: &World, feed: &mut Feed) -> bool {
-    let Some(table) = feed.table.filter(|&table| world.locks.is_locked(table)) else { return false };
+    let locked = feed.table.filter(|&table| feed.settings.stage.is_none() && world.locks.is_locked(table));
+    let Some(table) = locked else { return false };
     let upserts = feed.current_recipe(world, table).is_ok_and(|recipe| recipe.repeatable_key.is_some());
     upserts || feed.arrivals.traffic.updates + feed.arrivals.traffic.deletes > 0.0
 }
@@ -89,7 +91,10 @@ pub(super) fn deliver_initial_rows(world: &mut World, feed: &mut Feed) -> Result
     let times = Vec::from_iter((0..wanted).rev().map(|age| (world.clock.now() / MINUTE - age) * MINUTE));
     let traffic = &mut feed.arrivals.traffic;
     let shares = (std::mem::take(&mut traffic.updates), std::mem::take(&mut traffic.deletes));
+    // They stand for files that were loaded before, so they go straight to the table.
+    let stage = feed.settings.stage.take();
     commit_batch(world, feed, &times, [world.clock.now(); 2])?;
+    feed.settings.stage = stage;
     (feed.arrivals.traffic.updates, feed.arrivals.traffic.deletes) = shares;
     Ok(())
 }
@@ -109,12 +114,17 @@ fn deliver_batch(world: &mut World, feed: &mut Feed) -> usize {
 
 fn commit_batch(world: &mut World, feed: &mut Feed, times: &[i64], happened: [i64; 2]) -> Result<()> {
     let draft = feed.draft(world, times)?;
+    if let Some(location) = feed.location(world)? {
+        check_cells(&world.objects.table(draft.table).storage)?;
+        advance_sequences(&mut world.objects, &draft.sequences);
+        return deliver_file(world, feed, &location, draft, happened);
+    }
     [&draft.inserted, &draft.updated].into_iter().try_for_each(|rows| {
         world.purger.check_room_for(&mut world.objects, &mut world.lineage, world.clock.now(), rows)
     })?;
     let storage = &mut surviving_table(&mut world.objects, draft.table)?.storage;
-    if !draft.inserted.is_empty() && storage.rows().saturating_mul(storage.types().len()) >= MOST_CELLS {
-        return Err(Error::limit(format!("The table holds {MOST_CELLS} values, as many as a feed will give it.")));
+    if !draft.inserted.is_empty() {
+        check_cells(storage)?;
     }
     let inserted = storage.with_new_ids(draft.inserted);
     let inserted = Batch::concat(storage.types(), &[&draft.updated, &inserted])?;
@@ -123,6 +133,13 @@ fn commit_batch(world: &mut World, feed: &mut Feed, times: &[i64], happened: [i6
     commit_and_announce(world, Write { table: draft.table, deleted, inserted })?;
     world.lineage.note_delivery(&world.objects.catalog, world.clock.now(), draft.table, times.len(), happened);
     feed.profile.skip_own_commit(world.objects.table(draft.table).storage.version());
+    Ok(())
+}
+
+fn check_cells(storage: &lagline_storage::Table) -> Result<()> {
+    if storage.rows().saturating_mul(storage.types().len()) >= MOST_CELLS {
+        return Err(Error::limit(format!("The table holds {MOST_CELLS} values, as many as a feed will give it.")));
+    }
     Ok(())
 }
 

@@ -4,6 +4,7 @@ mod arrivals;
 mod comment;
 mod deliver;
 mod draft;
+mod files;
 mod generator;
 mod keys;
 mod pattern;
@@ -158,6 +159,7 @@ impl Feeds {
             health: Health::default(),
             path,
         };
+        feed.location(world)?;
         // A rehearsal, so that a mistake is reported where it was written.
         if feed.arrivals.next_delivery().is_some() {
             feed.clone().draft(world, &[world.clock.now()])?;

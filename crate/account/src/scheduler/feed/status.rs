@@ -13,14 +13,18 @@ use crate::duration::{count_of, spell_exactly};
 use crate::id::ObjectId;
 use crate::objects::Objects;
 use crate::session::Session;
+use crate::world::World;
 
 /// What stands before its table's name in a feed's node id.
 pub const FEED_NODE_PREFIX: &str = "feed:";
 
 impl Feeds {
-    /// Each with its table, while it has one.
-    pub fn nodes(&self, now: i64) -> impl Iterator<Item = (GraphNode, Option<ObjectId>)> {
-        self.by_id.values().map(move |feed| (feed.node(now), feed.table))
+    /// Each with what it delivers to, while that exists: a named stage, or else its table.
+    pub fn nodes(&self, world: &World) -> impl Iterator<Item = (GraphNode, Option<ObjectId>)> {
+        let is_named = |id: &ObjectId| world.objects.catalog.get(*id).is_some_and(|it| it.kind == ObjectKind::Stage);
+        self.by_id
+            .values()
+            .map(move |feed| (feed.node(world.clock.now()), feed.stage(world).filter(is_named).or(feed.table)))
     }
 
     pub fn reports(&self) -> impl Iterator<Item = FeedReport> {
@@ -102,6 +106,8 @@ impl Feed {
                 .into()
         } else if self.health.is_waiting_for_lock {
             "Its updates and deletes are waiting for a transaction that has locked the table.".into()
+        } else if let Some(stage) = &self.settings.stage {
+            format!("It makes {rate}, and puts a file of them on {stage} for each {}.", spell_exactly(batch))
         } else {
             format!(
                 "It makes {rate}, and commits them in batches of {} after a delay of {}.",

@@ -78,13 +78,17 @@ impl Traffic {
         if updates + deletes > 1.0 + f64::EPSILON {
             return Err(BadOption::new("DELETES", "no more than the share that its updates leave"));
         }
+        if settings.stage.is_some() && updates + deletes > 0.0 {
+            return Err(BadOption::new("STAGE", "left out if it has updates or deletes, since a file only adds rows"));
+        }
+        let usual_batch = if settings.stage.is_some() { MINUTE } else { SECOND };
         let bad_hours = || BadOption::new("QUIET_HOURS", "two different times of day, such as '22:00-06:00'");
         Ok(Traffic {
             rate,
             updates,
             deletes,
             delay: within("DELAY", settings.delay.unwrap_or(0), 0..=LONGEST_GAP)?,
-            batch: within("BATCH", settings.batch.unwrap_or(SECOND), SECOND..=DAY)?,
+            batch: within("BATCH", settings.batch.unwrap_or(usual_batch), SECOND..=DAY)?,
             bursts,
             quiet_hours: settings
                 .quiet_hours

@@ -7,10 +7,12 @@ use lagline_cost::Assumptions;
 use super::RefreshScheduler;
 use crate::api::{ActivityEvent, RefreshAction, RefreshState, RefreshTrigger};
 use crate::clock::{Clock, Event};
+use crate::id::QueryId;
 use crate::id::{ObjectId, SessionId};
 use crate::journal::Journal;
 use crate::objects::Objects;
 use crate::objects::dynamic_table::{Job, Phase, Record, RoundId, TargetLag, describe_refresh, linked_tables};
+use crate::objects::event_table::{StatusEvent, log_status};
 use crate::retention::Purger;
 use crate::world::World;
 
@@ -165,6 +167,19 @@ pub(super) fn record_refresh(objects: &mut Objects, journal: &mut Journal, now: 
         journal.count_no_data_refreshes(record.count as u64);
     } else {
         journal.announce(ActivityEvent::Refresh(describe_refresh(&objects.catalog, id, &record)));
+        log_refresh(objects, id, &record);
     }
     objects.dynamic_table_mut(id).history.add(record, now);
+}
+
+/// For the event table.
+fn log_refresh(objects: &mut Objects, object: ObjectId, record: &Record) {
+    let state = match record.state {
+        RefreshState::Succeeded => "SUCCEEDED",
+        RefreshState::Failed => "FAILED",
+        RefreshState::UpstreamFailed => "UPSTREAM_FAILURE",
+        RefreshState::Executing | RefreshState::Cancelled | RefreshState::Skipped => return,
+    };
+    let (query_id, warehouse) = (Some(QueryId::of_refresh(object, record.data_timestamp)), Some(&*record.warehouse));
+    log_status(objects, StatusEvent { object, time: record.end, state, error: record.error(), query_id, warehouse });
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::outcome::report_outcome;
 use super::run::start_member;
 use crate::api::{ActivityEvent, TaskRunState};
 use crate::clock::Clock;
@@ -93,6 +94,7 @@ pub(super) fn end_member(
         record.state = TaskRunState::FailedAndAutoSuspended;
     }
     journal.announce(ActivityEvent::TaskRun(describe_run(&objects.catalog, task, &record)));
+    report_outcome(objects, journal, clock.now(), task, &record);
     if suspends {
         let reason = format!("{} in a row failed.", count_of(objects.task(root).failures, "run"));
         journal.announce(ActivityEvent::Suspension {

@@ -2,6 +2,7 @@
 
 mod execute;
 mod graph_run;
+mod outcome;
 mod run;
 mod tick;
 

@@ -6,7 +6,8 @@ use lagline_engine::json::documents;
 use lagline_engine::{Error, Value};
 
 use super::record::{Field, Parsed, RowError};
-use crate::objects::stage::{Format, INVALID, invalid_bytes};
+use crate::objects::stage::encoding::{INVALID, invalid_bytes};
+use crate::objects::stage::format::Format;
 
 pub(super) fn parse(text: &str, format: &Format) -> Parsed {
     let mut parsed = Parsed::default();

@@ -4,7 +4,8 @@
 use lagline_engine::{Error, Value};
 
 use super::record::{Field, Parsed, RowError};
-use crate::objects::stage::{Format, INVALID, invalid_bytes};
+use crate::objects::stage::encoding::{INVALID, invalid_bytes};
+use crate::objects::stage::format::Format;
 
 pub(super) fn parse(text: &str, format: &Format) -> Parsed {
     let header: usize = text.split_inclusive('\n').take(format.count("SKIP_HEADER")).map(str::len).sum();
@@ -42,7 +43,7 @@ impl<'a> Scanner<'a> {
             record_delimiter: format.mark("RECORD_DELIMITER").map(|mark| if mark == "\r\n" { "\n" } else { mark }),
             quote: format.mark("FIELD_OPTIONALLY_ENCLOSED_BY"),
             enclosed_escape: format.mark("ESCAPE"),
-            bare_escape: format.mark("ESCAPE").or(format.mark("ESCAPE_UNENCLOSED_FIELD")),
+            bare_escape: format.mark("ESCAPE_UNENCLOSED_FIELD"),
             null_texts: format.null_texts(),
             trims: format.is("TRIM_SPACE"),
             empty_is_null: format.is("EMPTY_FIELD_AS_NULL"),

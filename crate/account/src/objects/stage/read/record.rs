@@ -3,9 +3,9 @@
 use lagline_engine::{Error, Value};
 
 pub struct Record {
-    /// Text for CSV, and one VARIANT for JSON.
+    /// Text for CSV, and one VARIANT for the other types.
     pub fields: Vec<Field>,
-    /// Where it starts in the file's text, in bytes.
+    /// Where it starts in the file's text, in bytes. For Parquet, the index of its row.
     pub start: usize,
     /// Counts the file's records from 1, bad ones too.
     pub number: usize,
@@ -20,7 +20,7 @@ pub struct Field {
 /// Why a record cannot be loaded.
 pub struct RowError {
     pub error: Error,
-    /// In the file's text, in bytes.
+    /// As a record's `start`.
     pub offset: usize,
     /// The table's column, if the flaw is in one.
     pub column: Option<usize>,
@@ -28,6 +28,8 @@ pub struct RowError {
 
 #[derive(Default)]
 pub struct Parsed {
+    /// Absent for Parquet.
+    pub text: Option<String>,
     pub records: Vec<Record>,
     pub row_errors: Vec<RowError>,
 }
@@ -46,13 +48,14 @@ impl Parsed {
         }
     }
 
-    pub fn len(&self) -> usize {
+    fn len(&self) -> usize {
         self.records.len() + self.row_errors.len()
     }
 }
 
-/// The line and the character in it, both from 1.
-pub(super) fn locate(text: &str, offset: usize) -> (usize, usize) {
+/// The line and the character in it, both from 1. In Parquet, a row counts as a line.
+pub fn locate(text: Option<&str>, offset: usize) -> (usize, usize) {
+    let Some(text) = text else { return (offset + 1, 1) };
     let before = text.get(..offset).unwrap_or(text);
     (before.matches('\n').count() + 1, before.chars().rev().take_while(|&character| character != '\n').count() + 1)
 }

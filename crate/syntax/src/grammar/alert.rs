@@ -1,0 +1,43 @@
+//! Alerts, and the account's parameters for the event table.
+
+use std::rc::Rc;
+
+use super::Grammar;
+use crate::error::Result;
+use crate::{Definition, Statement, StatementKind, SyntaxError};
+
+/// The parameters of an account that mean something here.
+const ACCOUNT_PARAMETERS: &str = "LOG_LEVEL|LOG_EVENT_LEVEL|EVENT_TABLE";
+
+impl Grammar {
+    pub(super) fn alert(&mut self) -> Result<Definition> {
+        self.refuse("CREATE ALERT ...", "FROM TEMPLATE")?;
+        self.expect("IF")?;
+        let condition = self.parenthesized(Self::alert_condition)?;
+        self.expect("THEN")?;
+        Ok(Definition::Alert { condition, action: self.statement()? })
+    }
+
+    /// `EXISTS (statement)`.
+    pub(super) fn alert_condition(&mut self) -> Result<Rc<Statement>> {
+        self.expect("EXISTS")?;
+        let condition = self.parenthesized(Self::statement)?;
+        match condition.kind {
+            StatementKind::Query(_) | StatementKind::Show(_) | StatementKind::Call(_) | StatementKind::Chain(_) => {
+                Ok(condition)
+            }
+            _ => Err(SyntaxError::invalid("an alert's condition is a SELECT, a SHOW or a CALL", condition.span())),
+        }
+    }
+
+    /// After ALTER. Nothing, unless it is about the event table.
+    pub(super) fn alter_account(&mut self) -> Result<Option<StatementKind>> {
+        if !self.at("ACCOUNT SET|ACCOUNT UNSET") || !self.tokens.is(self.position + 2, ACCOUNT_PARAMETERS) {
+            return Ok(None);
+        }
+        Ok(Some(match self.expect("ACCOUNT SET|ACCOUNT UNSET")? {
+            "ACCOUNT SET" => StatementKind::AlterAccount { set: self.some_options()?, unset: Vec::new() },
+            _ => StatementKind::AlterAccount { set: Vec::new(), unset: self.option_names()? },
+        }))
+    }
+}
