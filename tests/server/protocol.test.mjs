@@ -171,3 +171,15 @@ test("16 connections that write at once lose nothing", async (t) => {
     "160 | 160",
   ]);
 });
+
+test("the result of a JavaScript procedure outlives its connection", async (t) => {
+  const [client, other] = await connect(t, 2);
+  await client.rows(`create procedure p() returns float language javascript as $$
+    snowflake.execute({ sqlText: "create table t as select 1 a" });
+    snowflake.execute({ sqlText: "call system$wait(1, 'hours')" });
+    return 7; $$`);
+  const id = await client.start("call p()");
+  await until(async () => (await client.status(id)) === "SUCCESS");
+  await client.logOut();
+  assert.deepEqual((await other.result(id)).data.rowset, [["7"]]);
+});

@@ -89,3 +89,11 @@ test("a client reaches no file of the server's, and no result without its secret
   assert.equal((await fetch(url)).status, 200);
   assert.equal((await fetch(url.replace(/.\/1$/, "_/1"))).status, 404);
 });
+
+test("as the proxy that dbt is given, it passes nothing on", async (t) => {
+  const [server, beyond] = [await serveFor(t), await serveFor(t)];
+  assert.equal((await send(server, `${beyond.url}${LOGIN}`, {}, '{"data":{}}')).status, 400);
+  const { host, port } = server.settings;
+  const tunnel = request({ host, port, method: "CONNECT", path: new URL(beyond.url).host }).end();
+  await assert.rejects(once(tunnel, "connect"), { code: "ECONNRESET" });
+});

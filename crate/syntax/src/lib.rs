@@ -77,6 +77,15 @@ pub fn count_binds(text: &str) -> usize {
     (0..tokens.count()).filter(|&index| tokens.is(index, "?")).count()
 }
 
+/// The text with its quoted names in upper case. Nothing in it moves.
+pub fn fold_quoted_names(mut text: String) -> String {
+    let tokens = Tokens::new(text.as_str().into(), &[Span::new(0, text.len())]);
+    for index in (0..tokens.count()).filter(|&index| tokens.kind(index) == lexer::Kind::QuotedName) {
+        text[tokens.span(index).start..tokens.span(index).end].make_ascii_uppercase();
+    }
+    text
+}
+
 /// Whether two texts differ only in their white space and comments.
 pub fn same_tokens(one: &str, other: &str) -> bool {
     let [one, other] = [one, other].map(|text| Tokens::new(text.into(), &[Span::new(0, text.len())]));

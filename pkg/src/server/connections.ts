@@ -148,6 +148,8 @@ export class Connections {
   close(connection: Connection): void {
     if (!this.#open.delete(connection.token)) return;
     this.#open.delete(connection.masterToken);
+    // Another connection may yet fetch one of its results, which needs these.
+    void connection.parameters;
     this.account.closeSession(connection.session);
   }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use lagline_engine::{Code, DataType, Error, Field, Result};
 use lagline_planner::{Constant, plan_query, syntax_error};
-use lagline_syntax::{Parsed, Statement, StatementKind, count_binds, parse_script};
+use lagline_syntax::{Parsed, Statement, StatementKind, count_binds, fold_quoted_names, parse_script};
 
 use super::describe::answer_fields;
 use super::query_log::{class_of, log_refusal};
@@ -59,6 +59,7 @@ fn is_comment(parsed: &Parsed) -> bool {
 pub fn open_request(world: &mut World, run: &mut Run, request: ClientRequest) -> Result<Flow> {
     let ClientRequest { session, number, sql, binds, mut parameters } = request;
     check_length(&sql)?;
+    let sql = if run.session.folds_quoted_names() { fold_quoted_names(sql) } else { sql };
     let statements = parse_script(&sql);
     let count = statements.iter().filter(|it| !is_comment(it)).count();
     let wanted = parameters.get("MULTI_STATEMENT_COUNT").or(run.session.parameters.get("MULTI_STATEMENT_COUNT"));
@@ -120,6 +121,11 @@ impl Run {
     /// The request, if the statement under way is one of its own.
     fn requested(&mut self) -> Option<&mut OpenRequest> {
         self.client_request.as_deref_mut().filter(|_| self.statements.len() == 1)
+    }
+
+    /// Whether the statement under way is all of a request.
+    pub(super) fn is_whole_request(&mut self) -> bool {
+        self.requested().is_some_and(|request| !request.is_several)
     }
 
     /// Empty unless arrays are bound to the INSERT under way.
@@ -199,6 +205,7 @@ pub fn take_answers(run: &mut Run) -> Result<Vec<Answer>> {
 /// What a statement would answer with, and no rows.
 pub fn describe_request(world: &World, session: &Session, sql: &str, binds: &[Bind]) -> Result<Answer> {
     check_length(sql)?;
+    let sql = &if session.folds_quoted_names() { fold_quoted_names(sql.into()) } else { sql.into() };
     let (statement, mut session) = (parse_one(sql)?, session.clone());
     session.locals = Locals::default();
     session.locals.bind(bound_values(binds, &session.settings)?);

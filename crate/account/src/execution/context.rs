@@ -33,6 +33,9 @@ pub(super) fn set_parameters(world: &mut World, run: &mut Run, options: &[Proper
         }
         Ok(())
     })?;
+    if session.folds_quoted_names() && !run.session.folds_quoted_names() && !run.is_whole_request() {
+        return Err(Error::unsupported("Turning on QUOTED_IDENTIFIERS_IGNORE_CASE among other statements"));
+    }
     run.session = session;
     Output::succeeded()
 }

@@ -200,7 +200,11 @@ impl<'a> Reader<'a> {
         Source { source: self.inputs.len() - 1, name: name.into(), fields, hidden: 0 }
     }
 
-    pub fn add_rows(&mut self, name: &str, output: Output) -> Source {
+    pub fn add_rows(&mut self, name: &str, mut output: Output) -> Source {
+        // Otherwise no name could reach the columns of a SHOW.
+        if self.session.folds_quoted_names() {
+            output.fields.iter_mut().for_each(|field| field.name.make_ascii_uppercase());
+        }
         self.add_input(Input::Rows(output.batch), name, output.fields)
     }
 

@@ -58,7 +58,14 @@ impl Switch {
 /// Its name, and its default in seconds.
 pub const LOCK_TIMEOUT: (&str, &str) = ("LOCK_TIMEOUT", "43200");
 
+/// A script is read whole before it runs, so this can be turned on only between a client's requests.
+const IGNORE_CASE: &str = "QUOTED_IDENTIFIERS_IGNORE_CASE";
+
 impl Session {
+    pub fn folds_quoted_names(&self) -> bool {
+        self.parameters.get(IGNORE_CASE).is_some_and(|text| text.eq_ignore_ascii_case("true"))
+    }
+
     pub fn is_on(&self, switch: Switch) -> bool {
         self.parameters.get(switch.name()).map_or(switch.is_on_by_default(), |text| text.eq_ignore_ascii_case("true"))
     }
@@ -93,8 +100,8 @@ impl Session {
         }
         let value = text.parse::<i64>().map_or_else(|_| text.as_str().into(), Into::into);
         let is_drivers = DRIVER_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-        let is_default = name == "QUOTED_IDENTIFIERS_IGNORE_CASE" && text.eq_ignore_ascii_case("false");
-        let is_kept = name == "QUERY_TAG" || is_drivers && self.client.is_some();
+        let is_default = name == IGNORE_CASE && text.eq_ignore_ascii_case("false");
+        let is_kept = name == "QUERY_TAG" || (is_drivers || name == IGNORE_CASE) && self.client.is_some();
         let enforced = is_switch || is_timeout || is_kept || Rc::make_mut(&mut self.settings).set(name, &value)?;
         if !enforced && !is_drivers && !is_default && HARMLESS_PARAMETERS.iter().all(|rule| rule.name != name) {
             return Err(Error::unsupported(format_args!("The session parameter {name}")));

@@ -119,8 +119,10 @@ impl<'a> Entry<'a> {
         self.stored().map(|table| table.storage.rows())
     }
 
+    /// Snowflake's sizes go in steps of 512 bytes, and its smallest table with a row has 1,024.
     pub fn bytes(&self) -> Option<usize> {
-        self.stored().map(|table| table.storage.bytes())
+        let size = |table: &Table| table.storage.bytes().next_multiple_of(512).max(1024);
+        self.stored().map(|table| if table.storage.rows() == 0 { 0 } else { size(table) })
     }
 
     pub fn clustering_key(&self) -> Option<String> {
@@ -158,8 +160,8 @@ impl Listing<Entry<'_>> {
     /// `cluster_by`, `rows` and `bytes`.
     pub(super) fn storage(self) -> Self {
         self.text("cluster_by", |entry| entry.clustering_key().unwrap_or_default())
-            .number("rows", Entry::rows)
-            .number("bytes", Entry::bytes)
+            .number("rows", |entry| entry.rows().or(entry.is_view().then_some(0)))
+            .number("bytes", |entry| entry.bytes().or(entry.is_view().then_some(0)))
     }
 
     pub(super) fn retention_time(self) -> Self {

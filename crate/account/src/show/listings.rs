@@ -58,7 +58,9 @@ pub fn tables(rows: Rows, is_history: bool) -> Rows {
     };
     (rows.named().located().text("kind", kind).comment().storage().owner().retention_time().dropped_on(is_history))
         .flag("automatic_clustering", ON_OFF, |entry| entry.clustering_key().is_some())
-        .flag("change_tracking", ON_OFF, |entry| entry.table().is_some_and(|table| table.tracked_since.is_some()))
+        .flag("change_tracking", ON_OFF, |entry| {
+            entry.object.modifiers.iceberg || entry.table().is_some_and(|table| table.tracked_since.is_some())
+        })
         .flag("search_optimization", ON_OFF, |_| false)
         .empty("search_optimization_progress search_optimization_bytes")
         .flag("is_external", Y_N, |entry| entry.is(ObjectKind::ExternalTable))

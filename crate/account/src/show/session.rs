@@ -45,7 +45,11 @@ pub fn parameters(session: &Session, show: &Show) -> Result<Output> {
         Some(ShowScope::Account) => false,
         Some(ShowScope::Object { .. }) => return Err(Error::unsupported("SHOW PARAMETERS of an object")),
     };
-    let mut defaults = Vec::from_iter(defaults());
+    let others = Vec::from_iter(
+        session.parameters.keys().filter(|set| is_of_session && defaults().all(|(name, _)| name != set.as_str())),
+    );
+    let mut defaults: Vec<(&str, &str)> = Vec::from_iter(defaults());
+    defaults.extend(others.into_iter().map(|name| (name.as_str(), "")));
     defaults.retain(|(name, _)| is_named_by(show, name));
     defaults.sort_unstable();
     let set = |name: &str| session.parameters.get(name).filter(|_| is_of_session).map(String::as_str);

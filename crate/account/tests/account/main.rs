@@ -3,6 +3,7 @@
 mod bad_input;
 mod channels;
 mod check;
+mod clients;
 mod copy;
 mod cost_model;
 mod definitions;

@@ -23,7 +23,6 @@ alter warehouse w abort all queries;
 alter iceberg table t refresh;
 drop streamlit s;
 describe user u;
-show grants to role r;
 show tags;
 explain changes create or alter dynamic table d as select 1;
 execute immediate from @stage/script.sql;

@@ -65,5 +65,5 @@ function asBuffer({ buffer, byteOffset, length }: Uint8Array): Buffer {
 }
 
 function floatText(value: number): string {
-  return Object.is(value, -0) ? "-0" : String(value).replace("Infinity", "inf");
+  return Object.is(value, -0) ? "-0" : String(value);
 }

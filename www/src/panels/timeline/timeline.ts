@@ -262,7 +262,7 @@ export class TimelinePanel extends Panel {
         }
       </div>
       ${this.#tip(lanes, scale)}
-      <lagline-scrubber .session=${this.session}></lagline-scrubber>
+      <lagline-scrubber .session=${this.session} ?hidden=${this.session.isServed}></lagline-scrubber>
     `;
   }
 
