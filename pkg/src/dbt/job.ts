@@ -1,15 +1,18 @@
 // A scheduled dbt job as a task graph: each model is a task that runs what dbt sent for it.
 
+import type { StatementClass } from "../wire.js";
 import { ancestors, type Manifest, type Node, quote } from "./manifest.js";
 import { marked } from "./origin.js";
 import type { Invocation } from "./program.js";
 
 const DAY_MILLIS = 86_400_000;
+/** Around a model that it leaves alone, as it does a dynamic table, dbt still sets the warehouse and the query tag. */
+const SETTING_UP: StatementClass[] = ["use", "alterSession", "set", "transaction"];
 const TIMESTAMP = /'(\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:\.\d+)?)(Z|\+00:00)?'/g;
 
 /** What one run of dbt changed the account with, in order. */
 export interface Recording extends Invocation {
-  statements: { node: string | undefined; sql: string }[];
+  statements: { node: string | undefined; sql: string; kind: StatementClass }[];
 }
 
 export interface JobSettings {
@@ -30,8 +33,11 @@ export interface Step {
 /** What each run does again. A view is left out, since making it anew costs nothing and changes no row. */
 export function stepsOf(manifest: Manifest, recording: Recording): Step[] {
   const steps = new Map<string, Step>();
+  const working = new Set(
+    recording.statements.filter(({ kind }) => !SETTING_UP.includes(kind)).map(({ node }) => node),
+  );
   for (const { node: id = "", sql } of recording.statements) {
-    const node = manifest.nodes[id];
+    const node = working.has(id) ? manifest.nodes[id] : undefined;
     if (!node || (node.config.materialized === "view" && node.resource_type === "model")) continue;
     if (!steps.has(id)) steps.set(id, { node, statements: [] });
     steps.get(id)?.statements.push(timeless(sql, recording));

@@ -133,7 +133,7 @@ class Recorder {
     const changes = this.heard.filter(({ kind, error }) => !error && !LOOKING.has(kind));
     return {
       ...invocation,
-      statements: changes.map(({ queryId, sql }) => ({ node: invocation.senders.get(queryId), sql })),
+      statements: changes.map(({ queryId, sql, kind }) => ({ node: invocation.senders.get(queryId), sql, kind })),
     };
   }
 

@@ -47,7 +47,7 @@ test("a model can be compared as a job and as a dynamic table, and swept", (t) =
   assertSucceeds(lagline("dbt", "--select", "+revenue", "--out", "job.sql"));
   assertSucceeds(lagline("dbt", "--select", "+revenue", "--out", "dynamic.sql", "--vars", "revenue_as: dynamic_table"));
   assert.match(assertSucceeds(lagline("compare", "job.sql", "dynamic.sql")), /REVENUE/i);
-  assertSucceeds(lagline("sweep", "dynamic.sql", "--max-lag", "2 hours"));
+  assertSucceeds(lagline("sweep", "dynamic.sql", "--freshness", "2 hours"));
 });
 
 test("a project that does not compile gives dbt's reason, and no pipeline", (t) => {

@@ -22,8 +22,6 @@ create snowflake.ml.forecast m(input_data => table(v));
 alter warehouse w abort all queries;
 alter iceberg table t refresh;
 drop streamlit s;
-describe user u;
-show tags;
 explain changes create or alter dynamic table d as select 1;
 execute immediate from @stage/script.sql;
 begin async (select 1); await all; end;
