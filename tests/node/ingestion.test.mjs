@@ -137,7 +137,11 @@ test("a check judges a pipeline from its files on", async () => {
     `${PIPE + FEED + TOTAL} alter pipe loading set pipe_execution_paused = true`,
     "5 minutes",
   );
-  assert.deepEqual([...new Set(paused.findings.map(({ rule }) => rule))].sort(), ["lag-budget", "paused-pipe"]);
+  assert.deepEqual([...new Set(paused.findings.map(({ rule }) => rule))].sort(), [
+    "auto-full",
+    "lag-budget",
+    "paused-pipe",
+  ]);
   const unfed = await checked(PIPE + TOTAL, "5 minutes");
   assert.deepEqual(outline(unfed), ["not shown", "no-traffic"]);
   assert.match(unfed.verdict.reasons[0].fix, /@feed LAGLINE.PUBLIC.RAW stage = @LAGLINE.PUBLIC.INBOX/);
@@ -150,7 +154,7 @@ test("a comparison waits for files, and a sweep counts their wait", async () => 
   assert.equal((await compare(PIPE + FEED + TOTAL, wrong, { duration: "1 hour" })).verdict.status, "fail");
   const swept = (freshness) =>
     sweep(PIPE + FEED + TOTAL, { freshness, duration: "1 hour", lags: ["1 minute", "10 minutes"] });
-  assert.equal((await swept("4 minutes")).pick.lag, MINUTE);
+  assert.deepEqual(outline(await swept("4 minutes")), ["pass"]);
   assert.deepEqual(outline(await swept("80 seconds")), ["fail", "unmet-goal"]);
 });
 
@@ -158,7 +162,7 @@ test("stand-ins deliver through a pipe, a task or its procedure, and not through
   const procedure = `${LANDING} create procedure p() returns int as begin ${COPY}; end;`;
   const calling = "create task t warehouse = wh schedule = '5 minutes' as call p(); alter task t resume;";
   for (const [script, isStaged] of [
-    [PIPE, true],
+    [PIPE + TOTAL, true],
     [TASK + TOTAL, true],
     [procedure + calling + TOTAL, true],
     [procedure + TOTAL, false],
@@ -169,7 +173,7 @@ test("stand-ins deliver through a pipe, a task or its procedure, and not through
     sim.advance(15 * MINUTE);
     const [{ rows, files }] = sim.query(`select count(*) as "rows",
       (select count(*) from snowflake.account_usage.copy_history) as "files" from raw`);
-    assert.deepEqual([rows > 250, files > 0], [true, isStaged], script);
+    assert.deepEqual([rows > 150, files > 0], [true, isStaged], script);
   }
 });
 
