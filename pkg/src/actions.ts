@@ -14,7 +14,7 @@ import {
   wrongType,
 } from "./checks.js";
 import { SqlError } from "./errors.js";
-import type { ExecuteOptions, FaultOptions, FeedOptions, FileContent, InsertRows } from "./options.js";
+import type { ExecuteOptions, FaultOptions, FeedOptions, FileContent, InsertRows, SizeOptions } from "./options.js";
 import type { Command } from "./session/log.js";
 import type { Session } from "./session/session.js";
 import { encodeRows } from "./values/input.js";
@@ -99,4 +99,13 @@ export function feed(session: Session, table: string, options: FeedOptions | nul
     if (options[name] !== undefined) settings[name] = session.duration(name, options[name]);
   }
   return { feed: { table, settings } };
+}
+
+export function size(table: string, options: SizeOptions): Command {
+  const { rows, bytes, distinct = {} } = checkOptions("the size", options, ["rows", "bytes", "distinct"]);
+  for (const [column, count] of Object.entries(checkObject("distinct", distinct)))
+    checkFinite(`distinct.${column}`, count);
+  if (bytes !== undefined) checkFinite("bytes", bytes);
+  const settings = { rows: checkFinite("rows", rows), bytes, distinct: { ...distinct } };
+  return { size: { table: checkText("table", table), settings } };
 }

@@ -30,6 +30,8 @@ export type {
   PipeReport,
   Place,
   PlanStep,
+  Range,
+  TimeSpent,
   Point,
   Reason,
   ReasonTopic,

@@ -1,6 +1,8 @@
 // The entry point `lagline`.
 
 export { compileWasm } from "./compile.js";
+export { costOf, describeCost, describeTime } from "./cost/money.js";
+export { HISTORY_QUERY, SIZES_QUERY } from "./cost/queries.js";
 export { SqlError } from "./errors.js";
 export { readTable } from "./files/read.js";
 export { readText } from "./files/text.js";
@@ -10,6 +12,6 @@ export { createSimulator, type Simulator } from "./simulator.js";
 export type { SqlSession } from "./sql-session.js";
 export type * from "./data.js";
 export type * from "./verdict/types.js";
-export { check, compare, sweep } from "./whatif/index.js";
+export { calibrate, check, compare, sweep } from "./whatif/index.js";
 export { cheapestSetting } from "./whatif/sweep.js";
 export type * from "./whatif/types.js";

@@ -150,6 +150,15 @@ export interface FaultOptions {
   times?: number;
 }
 
+/** How large a table really is. Its rows are then a sample. */
+export interface SizeOptions {
+  rows: number;
+  /** Compressed, as SHOW TABLES gives them. */
+  bytes?: number;
+  /** The most values that each of some columns reaches. */
+  distinct?: Record<string, number>;
+}
+
 /** Seeded traffic for a table. */
 export interface FeedOptions {
   /** Changes in a stretch of time, such as `"10/second"` or `"1/5 minutes"`. Zero stops the feed. */

@@ -4,6 +4,7 @@ import * as actions from "./actions.js";
 import { loadPython } from "./bodies/python/load.js";
 import { checkChoice, checkFinite, checkOptions, checkText, checkTime, checkWhole, wrongType } from "./checks.js";
 import { compileWasm } from "./compile.js";
+import { readSizes } from "./cost/sizes.js";
 import { closedError } from "./errors.js";
 import { isGzip, isParquet } from "./files/signatures.js";
 import { decodeStaged } from "./files/staged.js";
@@ -13,6 +14,7 @@ import { foldName, hasName } from "./names.js";
 import { readOpening, SIMULATOR_OPTIONS } from "./opening.js";
 import type {
   Budgets,
+  DataFile,
   Duration,
   ExecuteOptions,
   FaultOptions,
@@ -28,6 +30,7 @@ import type {
   Row,
   Scripts,
   SimulatorOptions,
+  SizeOptions,
   Time,
   TimelineOptions,
   VerdictOptions,
@@ -135,6 +138,19 @@ export class Simulator {
   /** Gives a table seeded traffic, in place of any feed that it had. Null removes the feed. */
   feed(table: string, options: FeedOptions | null): void {
     this.#perform(actions.feed(this.#session, table, options));
+  }
+
+  /** Declares how large a table really is, as `-- @size` does. Its rows are then a sample, and its feed's rate is real. */
+  size(table: string, size: SizeOptions): void {
+    this.#perform(actions.size(table, size));
+  }
+
+  /**
+   * Declares sizes from an export of SHOW TABLES or INFORMATION_SCHEMA.TABLES, as `readTable` gives it. They apply to
+   * the tables that have those names, and to any that are created later.
+   */
+  importSizes(file: DataFile): void {
+    this.#perform({ sizes: readSizes(file) });
   }
 
   /** Stops every feed, and any that is set up later. Changes that have already happened are still delivered. */

@@ -10,7 +10,7 @@ session?: number,
 /**
  * Only for a single statement.
  */
-binds?: Array<Bind>, } } | { "openSession": { session: number, } } | { "logIn": { session: number, login: Login, } } | { "request": ClientRequest } | { "upload": { session: number, location: string, content: Uint8Array, decoded?: DecodedFile, } } | { "offerFile": { pattern: string, name: string, content: Uint8Array, decoded?: DecodedFile, } } | { "closeSession": { session: number, } } | { "submit": { session: number, sql: string, continueOnError: boolean, binds?: Array<Bind>, } } | { "wait": { sessions: Array<number>, horizon?: number, } } | { "cancelStatement": { session: number, } } | { "advance": { millis: number, } } | { "assume": { [key in string]: number } } | { "inject": { name: string, fault: Fault | null, } } | { "feed": { table: string, settings: FeedSettings | null, } } | { "pauseFeeds": boolean } | { "stubRoutines": boolean } | { "put": { location: string, content: Uint8Array,
+binds?: Array<Bind>, } } | { "openSession": { session: number, } } | { "logIn": { session: number, login: Login, } } | { "request": ClientRequest } | { "upload": { session: number, location: string, content: Uint8Array, decoded?: DecodedFile, } } | { "offerFile": { pattern: string, name: string, content: Uint8Array, decoded?: DecodedFile, } } | { "closeSession": { session: number, } } | { "submit": { session: number, sql: string, continueOnError: boolean, binds?: Array<Bind>, } } | { "wait": { sessions: Array<number>, horizon?: number, } } | { "cancelStatement": { session: number, } } | { "advance": { millis: number, } } | { "assume": { [key in string]: number } } | { "inject": { name: string, fault: Fault | null, } } | { "feed": { table: string, settings: FeedSettings | null, } } | { "size": { table: string, settings: SizeSettings, } } | { "sizes": Array<ExportedSize> } | { "pauseFeeds": boolean } | { "stubRoutines": boolean } | { "put": { location: string, content: Uint8Array,
 /**
  * For gzip and Parquet, which the core cannot decode.
  */
@@ -157,6 +157,11 @@ code: string | null, sqlState: string | null, message: string, hint: string | nu
 export type ErrorKind = "snowflake" | "unsupported" | "limit" | "usage" | "internal";
 
 /**
+ * A row of SHOW TABLES or INFORMATION_SCHEMA.TABLES.
+ */
+export type ExportedSize = { database?: string, schema?: string, name: string, rows: number, bytes?: number, };
+
+/**
  * Makes the coming refreshes of a dynamic table, or runs of a task, fail or take longer.
  */
 export type Fault = {
@@ -294,7 +299,11 @@ label: string, kind: NodeKind, state: NodeState,
  * For a stream, the changes waiting in it; for a stage, its files; for a pipe, the files that wait for it.
  * Absent for views, tasks, alerts and feeds.
  */
-rows: number | null, mode: RefreshMode | null,
+rows: number | null,
+/**
+ * How many rows those stand for, if they are a sample.
+ */
+realRows: number | null, mode: RefreshMode | null,
 /**
  * The time since a dynamic table's data timestamp.
  */
@@ -501,6 +510,11 @@ export type Point = { time: number, value: number, };
 export type Progress = "running" | "asking" | "done" | "blocked";
 
 /**
+ * Where a figure would lie if all work took as much less or more time as the model may be wrong.
+ */
+export type Range = { low: number, high: number, };
+
+/**
  * A "why", in a sentence or two.
  */
 export type Reason = { topic: ReasonTopic, text: string, };
@@ -513,7 +527,11 @@ export type Refresh = { name: string,
  */
 dataTimestamp: number, start: number, end: number | null, state: RefreshState, action: RefreshAction | null, trigger: RefreshTrigger, inserted: number, deleted: number,
 /**
- * The changes that it read, for each input that had any.
+ * What those rows stand for, if the table holds a sample.
+ */
+realInserted: number | null, realDeleted: number | null,
+/**
+ * The changes that it read, for each input that had any. Those of a sample are counted in real rows.
  */
 inputs: Array<InputChange>, error: ErrorInfo | null, };
 
@@ -525,7 +543,7 @@ export type RefreshCounts = { incremental: number, full: number, reinitialize: n
  */
 failed: number, skipped: number, };
 
-export type RefreshDetails = { refresh: Refresh, reasons: Array<Reason>, queued: number, compilation: number, execution: number,
+export type RefreshDetails = { refresh: Refresh, reasons: Array<Reason>, queued: number, compilation: number, execution: number, timeSpent: TimeSpent,
 /**
  * What the model gives for the execution of a full refresh of the same rows.
  */
@@ -557,7 +575,11 @@ export type Report = { from: number, to: number,
 /**
  * Of all warehouses, pipes, and serverless tasks and alerts.
  */
-credits: number, tables: Array<TableReport>, tasks: Array<TaskReport>, warehouses: Array<WarehouseReport>, feeds: Array<FeedReport>, pipes: Array<PipeReport>, alerts: Array<AlertReport>, };
+credits: number, creditRange: Range,
+/**
+ * In dollars.
+ */
+creditPrice: number, tables: Array<TableReport>, tasks: Array<TaskReport>, warehouses: Array<WarehouseReport>, feeds: Array<FeedReport>, pipes: Array<PipeReport>, alerts: Array<AlertReport>, };
 
 export type RowCounts = { inserted: number, updated: number, deleted: number,
 /**
@@ -588,6 +610,19 @@ waitingFor: string | null, inTransaction: boolean, database: string | null, sche
 
 export type Severity = "error" | "warning";
 
+/**
+ * The options of a `-- @size` comment.
+ */
+export type SizeSettings = { rows: number,
+/**
+ * Compressed, as SHOW TABLES gives them.
+ */
+bytes?: number,
+/**
+ * The most values that each of some columns reaches.
+ */
+distinct?: { [key in string]: number }, };
+
 export type SourceChange = { name: string, time: number, };
 
 /**
@@ -614,7 +649,15 @@ interval: number | null, lag: number | null, meanLag: number | null, maxLag: num
 /**
  * Its share of the time that its warehouses were busy.
  */
-credits: number, };
+credits: number, creditRange: Range,
+/**
+ * How many rows it stands for, if it holds a sample.
+ */
+realRows: number | null,
+/**
+ * Over the refreshes that had work to do.
+ */
+timeSpent: TimeSpent, };
 
 export type TableTrack = { name: string,
 /**
@@ -634,7 +677,7 @@ interval: number | null, succeeded: number, failed: number, skipped: number,
 /**
  * Its share of the time that its warehouse was busy, or its serverless credits.
  */
-credits: number, };
+credits: number, creditRange: Range, };
 
 export type TaskRun = { name: string, scheduled: number, start: number | null, end: number | null, state: TaskRunState,
 /**
@@ -655,6 +698,31 @@ export type TaskTrack = { name: string, runs: Array<TaskRunMark>, };
  * A stretch of a script. Offsets and columns count UTF-16 units; offsets start at 0, lines and columns at 1.
  */
 export type TextSpan = { start: number, end: number, line: number, column: number, };
+
+/**
+ * Where the time of refreshes went, in milliseconds.
+ */
+export type TimeSpent = { compiling: number,
+/**
+ * Waiting for the warehouse to resume, or for a slot on it.
+ */
+queued: number,
+/**
+ * The part of execution that no warehouse shortens.
+ */
+fixed: number, scanning: number,
+/**
+ * Expressions and conditions.
+ */
+computing: number, joining: number, grouping: number, sorting: number, writing: number,
+/**
+ * Moving to disk what does not fit in memory.
+ */
+spilling: number,
+/**
+ * Lost to other work on the same warehouse, or to an injected delay.
+ */
+sharing: number, };
 
 export type Timeline = { tables: Array<TableTrack>, tasks: Array<TaskTrack>, streams: Array<StreamTrack>, warehouses: Array<WarehouseTrack>, };
 
@@ -706,7 +774,11 @@ resume: number,
  */
 run: number, };
 
-export type WarehouseReport = { name: string, size: string, running: boolean, resumes: number, credits: number,
+export type WarehouseReport = { name: string, size: string,
+/**
+ * 1 or 2. A Snowpark-optimized warehouse has none.
+ */
+generation: number | null, running: boolean, resumes: number, credits: number, creditRange: Range,
 /**
  * The part of `credits` that bought no work: waiting to suspend, and the minimum charge.
  */

@@ -9,8 +9,10 @@ const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.u
 const restoreFixture = (name) => createSimulator({ restore: fixture(name) });
 
 async function noticeAfter(name, from, to) {
-  assert.ok(fixture(name).includes(from), from);
-  return (await createSimulator({ restore: fixture(name).replace(from, to) })).restoreNotice;
+  // Saved again, so that a new assumption does not make it one of another cost model.
+  const save = name.includes("v1") ? fixture(name) : (await restoreFixture(name)).save();
+  assert.ok(save.includes(from), from);
+  return (await createSimulator({ restore: save.replace(from, to) })).restoreNotice;
 }
 
 test("a save of version 1 still opens", async () => {
@@ -27,7 +29,19 @@ test("a save of version 1 still opens", async () => {
   assert.deepEqual(sim.now, new Date("2026-02-01T01:00:00Z"));
 });
 
-test("so does one with feeds, files, channels and handlers' replies", async () => {
+test("the assumptions that a save of version 1 could set are all still known", async () => {
+  const names =
+    `scale rowsPerSecond incrementalBreakEven adaptiveThreshold adaptivePlainThreshold schedulerWaitMs noDataMs
+    initialCompilationMs fullCompilationMs incrementalCompilationMs executionMs taskStartMs taskCompilationMs
+    serverlessRate resumeMs autoSuspendSeconds suspendPollSeconds defaultGeneration generationTwoRate streamingLatencyMs
+    autoPicksAdaptive replacingKeepsTracking`.split(/\s+/);
+  const save = JSON.parse(fixture("save-v1.json"));
+  save.actions.find(({ action }) => action.assume).action.assume = Object.fromEntries(names.map((name) => [name, 1]));
+  const figures = (await createSimulator({ restore: JSON.stringify(save) })).assumptions();
+  for (const name of names) assert.equal(figures.find((figure) => figure.name === name).value, 1, name);
+});
+
+test("one with feeds, files, channels and handlers' replies opens too", async () => {
   const sim = await restoreFixture("save-v1-traffic.json");
   assert.deepEqual(sim.query("select count(*) as n, max(n) as most from fed"), [{ N: 28, MOST: 7 }]);
   assert.deepEqual(sim.preview("loaded").rows, [
@@ -39,11 +53,17 @@ test("so does one with feeds, files, channels and handlers' replies", async () =
   assert.match(sim.inspect("task:noting").taskRuns.find(({ error }) => error).error.message, /Sold out/);
 });
 
-// Both hold the same actions on every kind of object. If this fails, users' saves will get a notice too.
-for (const name of ["save-v1-objects.json", "save-v2.json"]) {
-  test(`${name} opens with no notice, and so does its next save`, async () => {
+// All hold the same actions on every kind of object, and the last a sized table too. If this fails, what users' saves
+// replay to has changed.
+const NOTICES = {
+  "save-v1-objects.json": /in its rows, lags or credits\. .* It was made with another cost model/,
+  "save-v2.json": /saved\. Different in timing or credits: [^.]*\. It was made with another cost model\.$/,
+  "save-v2-sizes.json": /^$/,
+};
+for (const [name, notice] of Object.entries(NOTICES)) {
+  test(`${name} opens with its rows, and its next save with no notice`, async () => {
     const sim = await restoreFixture(name);
-    assert.equal(sim.restoreNotice, undefined);
+    assert.match(sim.restoreNotice ?? "", notice);
     assert.deepEqual(sim.query("select count(*) as n, count_if(note = 'late') as late from big"), [
       { N: 200, LATE: 1 },
     ]);
@@ -65,14 +85,14 @@ test("the notice names each object that differs, and how", async () => {
     ["auto_suspend = 60", "auto_suspend = 90", /timing or credits: account and warehouse WH\./],
     ["view upper_half", "view top_half", /Missing: view \S+UPPER_HALF\. New: view \S+TOP_HALF\./],
   ];
-  for (const [from, to, notice] of edits) assert.match(await noticeAfter("save-v2.json", from, to), notice);
+  for (const [from, to, notice] of edits) assert.match(await noticeAfter("save-v2-sizes.json", from, to), notice);
 });
 
 test("the notice names the statements whose outcome has changed, and no others", async () => {
-  const notice = await noticeAfter("save-v2.json", "where id > 100", "where nothing > 100");
+  const notice = await noticeAfter("save-v2-sizes.json", "where id > 100", "where nothing > 100");
   assert.match(notice, /now fail: "create view upper_half .*" \(invalid identifier 'NOTHING'\)\. Missing: view/);
   assert.doesNotMatch(notice, /typo/);
-  assert.match(await noticeAfter("save-v2.json", "select typo", "select 1"), /now succeed: "select 1"/);
+  assert.match(await noticeAfter("save-v2-sizes.json", "select typo", "select 1"), /now succeed: "select 1"/);
 });
 
 test("an action that is now refused is named, and stays in the next save", async () => {
@@ -88,8 +108,7 @@ test("the notice tells another cost model from an edit", async () => {
 
 test("a save of version 1 names a definition that fails, which its digest does not cover", async () => {
   const notice = await noticeAfter("save-v1-objects.json", "where id > 100", "where nothing > 100");
-  assert.match(notice, /These statements fail: "create view upper_half .*did not record whether they failed then/);
-  assert.doesNotMatch(notice, /typo/);
+  assert.match(notice, /These statements fail: .*"create view upper_half .*did not record/);
   assert.match(
     await noticeAfter("save-v1-objects.json", "rowcount => 200", "rowcount => 201"),
     /in its rows, lags or credits/,

@@ -184,7 +184,7 @@ test("a check and a sweep measure freshness alike, and neither counts the first 
   for (const initialize of ["on_create", "on_schedule"]) {
     const script = `${EVENTS.replace("'1/minute'", "'1/minute' initial_rows = 100000")}
       ${table("ids", "select id from events", "15 minutes").replace(" as ", ` initialize = ${initialize} as `)}`;
-    const options = { duration: "2 hours", assumptions: { scale: 2e5 } };
+    const options = { duration: "2 hours", assumptions: { scale: 1e6 } };
     const { settings } = await sweep(script, { ...options, lags: [], sizes: [], autoSuspends: [] });
     const { freshness } = settings[0];
     assert.ok(freshness < 15 * MINUTE);

@@ -39,8 +39,8 @@ test("compare gives two versions the same traffic, and their rows agree", async 
   );
   const [table, tasked] = versions.map(({ freshness }) => freshness.at(-1).worst / MINUTE);
   assert.ok(table < 10 && tasked > 19 && tasked < 21, `${table} ${tasked}`);
-  // The first warehouse never sleeps, at four credits an hour.
-  assert.ok(Math.abs(versions[0].monthlyCredits / (4 * 720) - 1) < 0.02);
+  // The first warehouse never sleeps, at 5.4 credits an hour.
+  assert.ok(Math.abs(versions[0].monthlyCredits / (5.4 * 720) - 1) < 0.02);
   assert.ok(versions[1].credits < 0.6 * versions[0].credits);
 });
 
@@ -102,9 +102,9 @@ test("the sweep's pick, simulated afresh, meets the freshness at the stated cost
     assumptions,
     onProgress: ({ fraction }) => fractions.push(fraction),
   });
-  assert.equal(settings.length, 1 + 4 * 3);
+  assert.equal(settings.filter(({ generation, modes }) => !generation && !Object.keys(modes).length).length, 1 + 4 * 3);
   assert.deepEqual([fractions.at(-1), fractions], [1, fractions.toSorted((a, b) => a - b)]);
-  const meeting = settings.filter(({ freshness }) => freshness !== null && freshness <= 8 * MINUTE);
+  const meeting = settings.filter((each) => (each.slowFreshness ?? each.freshness ?? Infinity) <= 8 * MINUTE);
   assert.ok(meeting.length > 1 && meeting.every(({ monthlyCredits }) => monthlyCredits >= 0.995 * pick.monthlyCredits));
   assert.ok(settings.some(({ monthlyCredits }) => monthlyCredits < 0.9 * pick.monthlyCredits));
   assert.ok(pick.isEfficient && !settings[0].isEfficient);
@@ -118,7 +118,7 @@ test("the sweep's pick, simulated afresh, meets the freshness at the stated cost
 });
 
 test("a sweep of one table leaves the rest alone", async () => {
-  const { settings } = await sweep(TABLE, { ...HOURS, table: "clean", sizes: [], autoSuspends: [] });
+  const { settings } = await sweep(TABLE, { ...HOURS, table: "clean", sizes: [], autoSuspends: [], generations: [] });
   assert.deepEqual(
     settings.map(({ lag }) => lag && lag / MINUTE),
     [null, 1, 2, 5, 10],
@@ -179,7 +179,7 @@ test("the commands' exit codes suit CI", (context) => {
   const statuses = {
     "check table.sql": 0,
     "check table.sql --strict": 1,
-    "check table.sql --max-lag 10m --max-credits 5": 0,
+    "check table.sql --max-lag 10m --max-credits 7": 0,
     "check table.sql --max-lag 5m": 1,
     "check table.sql --max-credits 3": 1,
     "check table.sql --max-credits much": 2,

@@ -4,8 +4,8 @@ The 5% crossover
 An incremental refresh pays more for each row than a full one, and wins by touching few. Snowflake's advice is that it
 stops paying when more than about 5% of the rows change. Nothing fails there: the refresh just gets slower.
 
-Here one query is kept three ways, and each row stands for 100,000. The durations come from a model that is set to
-that advice, so they show the shape of the trade, not a measurement.
+Here one query is kept three ways, and each row stands for 100,000. A changed row makes Snowflake read and rewrite
+the micro-partition around it, so a few percent of the rows can reach most of the table. The durations are a model's.
 
 Try: Change 1% of the rows. Incremental wins easily.
   update accounts set balance = balance + 1

@@ -2,22 +2,25 @@
 A lag that cannot be met
 
 A target lag is a goal, and Snowflake accepts one that it cannot reach. `leaderboard` asks for a minute, but its full
-refresh takes longer than that. Each row here stands for 200,000.
+refresh takes longer than that. Each row here stands for 600,000.
 
-A table never refreshes twice at once, so the ticks that fall meanwhile are skipped. Rows are already old when they
-are committed, and the sawtooth never gets under the line.
+A table never refreshes twice at once, so the scheduler doubles its period until a refresh fits. Rows are already old
+when they are committed, and the sawtooth never gets under the line.
 
-Try: Nothing has failed. Refreshes are only skipped, and the target is missed most of the time.
+Try: Nothing has failed. Refreshes only come less often, and the target is missed most of the time.
   select time_within_target_lag_ratio < 0.5
     as mostly_late
   from table(information_schema.dynamic_tables());
   --> TRUE
-  select distinct state
-  from table(information_schema
-    .dynamic_table_refresh_history())
-  where state <> 'EXECUTING' order by state;
-  --> SKIPPED
-  --> SUCCEEDED
+  select max(period) > 48 as is_slowed from (
+    select datediff(second,
+      lag(data_timestamp) over (
+        order by data_timestamp),
+      data_timestamp) as period
+    from table(information_schema
+      .dynamic_table_refresh_history())
+    where state = 'SUCCEEDED');
+  --> TRUE
 
 Try: Buy your way out. The target is met, on a warehouse that costs 32 times as much and never sleeps.
   alter warehouse wh set warehouse_size = xxlarge;
@@ -44,7 +47,7 @@ Try: Or do less work. An incremental refresh meets it on the smallest warehouse.
 @speed 30
 @advance 12 minutes
 @window 30 minutes
-@assume scale 200000
+@assume scale 600000
 */
 
 create warehouse wh

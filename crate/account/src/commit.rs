@@ -6,7 +6,7 @@ use lagline_storage::Version;
 use crate::api::ActivityEvent;
 use crate::objects::alert::offer_new_rows;
 use crate::objects::stream::notify_streams;
-use crate::objects::table::{Write, surviving_table};
+use crate::objects::table::{RealWrite, Write, real_write, record_write, surviving_table};
 use crate::world::World;
 
 pub fn commit_and_announce(world: &mut World, write: Write) -> Result<()> {
@@ -25,12 +25,18 @@ pub fn commit(world: &mut World, write: Write) -> Result<Version> {
         return Err(Error::snowflake("The table's columns changed while the statement ran."));
     }
     offer_new_rows(&mut world.objects, &mut world.clock, &write)?;
+    let table = world.objects.table(write.table);
+    let rows_before = table.size.rows(&table.storage, world.assumptions.scale);
+    let by_itself =
+        || RealWrite { changes: real_write(&world.objects, &world.assumptions, &write, None), is_sample: false };
+    let real = write.real.unwrap_or_else(by_itself);
     let table = world.objects.table_mut(write.table);
     let version = if is_dynamic {
         table.storage.commit(now, &write.deleted, write.inserted)?
     } else {
         table.commit_by_key(now, &write.deleted, write.inserted)?
     };
+    record_write(&mut world.objects, &world.assumptions, write.table, rows_before, real);
     notify_streams(&mut world.objects, &mut world.clock, write.table);
     world.purger.purge(&mut world.objects, &mut world.lineage, world.clock.now());
     Ok(version)

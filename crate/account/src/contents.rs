@@ -8,8 +8,8 @@ use crate::account::Account;
 use crate::catalog::Catalog;
 pub use crate::catalog::literal;
 use crate::id::SessionId;
+pub use crate::objects::table::keys::{is_identifier, subject_words, words};
 use crate::query::fields_of;
-pub use crate::scheduler::feed::{is_identifier, subject_words, words};
 pub use crate::text::{check_length, locate_all};
 
 /// The account as the user's session sees it. Every path is fully qualified.

@@ -90,7 +90,7 @@ pub fn refresh_directory(world: &mut World, stage: ObjectId) -> Result<()> {
     let mut inserted = insertion_of(&mut world.objects, stage, present.take(&changed)?)?.inserted;
     inserted.ids = Some(old_ids.iter().zip(inserted.row_ids()?).map(|(old, &new)| old.unwrap_or(new)).collect());
     let deleted = old_ids.into_iter().flatten().chain(gone.into_values().map(|(_, id)| id)).collect();
-    commit(world, Write { table: stage, deleted, inserted })?;
+    commit(world, Write::new(stage, deleted, inserted))?;
     world.lineage.note_delivery(&world.objects.catalog, world.clock.now(), stage, changes, [world.clock.now(); 2]);
     Ok(())
 }

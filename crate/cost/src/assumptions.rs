@@ -50,17 +50,33 @@ macro_rules! assumptions {
 
 const RUN_LOG: &str = "Observed: a published run log of 10,000 rows summed into 50 groups on an X-Small.";
 const IDLE_HISTORY: &str = "Observed: the published refresh history of an idle table with a one-minute lag.";
+const TIMINGS: &str = "Observed: fitted to published timings of 100 million to 10 billion rows.";
 const UNPUBLISHED: &str = "Assumed: Snowflake publishes no figure.";
 
 assumptions! {
+    credit_price "creditPrice" = 3.0 in 0.0..=1e6,
+        "What you pay for a credit, in dollars.", "Reported: the list price of Enterprise Edition on AWS in the US.";
     scale "scale" = 1.0 in 1.0..=1e12,
-        "How many real rows each simulated row stands for, in durations and credits.", "Yours to choose.";
-    rows_per_second "rowsPerSecond" = 1e7 in 1.0..=1e15,
-        "Rows that one operator gets through in a second on an X-Small. Each size up doubles it.", UNPUBLISHED;
+        "How many real rows each simulated row stands for, in a table that declares no size.", "Yours to choose.";
+    rows_per_second "rowsPerSecond" = 2e8 in 1.0..=1e15,
+        "Rows that a first-generation X-Small joins to a small table in a second. All other work speeds up with it.", TIMINGS;
+    size_speedup "sizeSpeedup" = 1.92 in 1.0..=2.0, "How many times as fast each size is as the one below.", TIMINGS;
+    generation_two_speedup "generationTwoSpeedup" = 1.4 in 0.1..=10.0,
+        "How many times as fast the second generation is as the first, unless work spills to disk.", TIMINGS;
+    rows_rewritten_per_change "rowsRewrittenPerChange" = 15.0 in 1.0..=1e9,
+        "The rows that share a micro-partition with each updated or deleted row, when changes lie near each other.",
+        "Assumed, to agree with Snowflake's advice that incremental refresh stops paying at about 5%.";
+    measured_error "measuredError" = 1.5 in 1.0..=100.0,
+        "The factor by which a duration may be off, for work of a kind that was measured.", TIMINGS;
+    extrapolated_error "extrapolatedError" = 2.5 in 1.0..=100.0,
+        "The same for other work, such as a MERGE, an incremental join or a table under 100 million rows.", UNPUBLISHED;
+    range_position "rangePosition" = 0.0 in -1.0..=1.0,
+        "Where in its range each execution falls: -1 at the fast end, 0 at the estimate, 1 at the slow end.",
+        "Yours to choose.";
     incremental_break_even "incrementalBreakEven" = 0.05 in 1e-4..=1.0,
-        "The share of changed rows at which an incremental refresh of a large table costs as much as a full one.",
+        "The share of changed rows above which a check warns that a full refresh may be cheaper.",
         "Documented: Snowflake's tuning advice.";
-    adaptive_threshold "adaptiveThreshold" = 2.0 in 1.0..=1e9,
+    adaptive_threshold "adaptiveThreshold" = 1.25 in 1.0..=1e9,
         "ADAPTIVE reinitializes when an incremental refresh would take this many times as long.", UNPUBLISHED;
     adaptive_plain_threshold "adaptivePlainThreshold" = 8.0 in 1.0..=1e9,
         "The same for a query that only filters and projects, which Snowflake says it rarely reinitializes.", UNPUBLISHED;
@@ -85,8 +101,8 @@ assumptions! {
         "AUTO_SUSPEND of a warehouse that does not state it. Zero is never.", "Documented: Snowflake's default.";
     suspend_poll_seconds "suspendPollSeconds" = 30.0 in 1.0..=3600.0,
         "How often idle warehouses are looked for.", "Documented, as approximate.";
-    default_generation "defaultGeneration" = 1.0 in 1.0..=2.0,
-        "GENERATION of a warehouse that does not state it.", "Assumed: it depends on the region.";
+    default_generation "defaultGeneration" = 2.0 in 1.0..=2.0,
+        "GENERATION of a warehouse that does not state it.", "Documented, for nearly all regions.";
     generation_two_rate "generationTwoRate" = 1.35 in 1.0..=10.0,
         "The credits of a second-generation warehouse against a first.", "Reported for AWS and GCP; 1.25 on Azure.";
     streaming_latency_ms "streamingLatencyMs" = 5000.0 in 1.0..=600_000.0,

@@ -22,6 +22,7 @@ pub struct Size(usize);
 impl Size {
     pub const MEDIUM: Size = Size(2);
     pub const XXLARGE: Size = Size(5);
+    pub const X4LARGE: Size = Size(7);
 
     /// Smallest first.
     pub fn all() -> impl Iterator<Item = Size> {

@@ -1,8 +1,15 @@
-//! From row operations to milliseconds.
+//! From work to milliseconds.
 
-use lagline_engine::OperatorReport;
+use crate::work::{SPILLED_BYTE, Work};
+use crate::{Assumptions, Generation, Hardware};
 
-use crate::{Assumptions, Size, full_work};
+/// The `rowsPerSecond` at which the rates of work hold as they are written.
+const FITTED_ROWS_PER_SECOND: f64 = 2e8;
+/// What one operator may hold on each X-Small's worth of a warehouse: half of the memory that is reported for one.
+const MEMORY_BYTES: f64 = 8e9;
+const SNOWPARK_MEMORY: f64 = 16.0;
+/// So that no sum of times overflows.
+const LONGEST_MILLIS: f64 = 1e12;
 
 /// What a refresh has to compile.
 #[derive(Clone, Copy)]
@@ -15,10 +22,47 @@ pub enum Compilation {
     Incremental,
 }
 
+/// How long some work executes on a warehouse that it has to itself, in milliseconds.
+#[derive(Clone, Copy, Default)]
+pub struct Execution {
+    /// No warehouse shortens this.
+    pub fixed: f64,
+    /// By [`crate::Activity`].
+    pub activities: [f64; 6],
+    pub spilling: f64,
+    /// The factor by which Snowflake may take longer or shorter.
+    pub error: f64,
+}
+
+impl Execution {
+    /// The part that needs the warehouse's capacity.
+    pub fn parallel(&self) -> f64 {
+        (self.activities.iter().sum::<f64>() + self.spilling).min(LONGEST_MILLIS)
+    }
+
+    pub fn millis(&self) -> i64 {
+        (self.fixed + self.parallel()) as i64
+    }
+}
+
 impl Assumptions {
-    pub fn execution_time(&self, work: f64, size: Size) -> i64 {
-        let variable = 1000.0 * work * self.scale / (self.rows_per_second * size.capacity());
-        (self.execution_ms + variable).min(1e12) as i64
+    pub fn execution(&self, work: Work, hardware: Hardware) -> Execution {
+        let capacity = hardware.size.capacity();
+        let memory = MEMORY_BYTES * capacity * if hardware.is_snowpark { SNOWPARK_MEMORY } else { 1.0 };
+        let spilled = work.passed * (1.0 - memory / work.held.max(memory)) * SPILLED_BYTE;
+
+        let unmeasured = work.extrapolated / work.total().max(1.0);
+        let error = self.measured_error + (self.extrapolated_error - self.measured_error).max(0.0) * unmeasured;
+        let slowdown = error.powf(self.range_position);
+        let speed = self.rows_per_second / FITTED_ROWS_PER_SECOND * self.size_speedup.powf(capacity.log2()) / slowdown;
+        let processors = if hardware.generation == Generation::Second { self.generation_two_speedup } else { 1.0 };
+        Execution {
+            fixed: self.execution_ms * slowdown,
+            activities: work.nanos.map(|nanos| nanos / 1e6 / speed / processors),
+            // Work that spills was measured to be no faster on the second generation.
+            spilling: spilled / 1e6 / speed,
+            error,
+        }
     }
 
     /// Compilation runs in cloud services, whatever the warehouse.
@@ -32,10 +76,9 @@ impl Assumptions {
     }
 
     /// Whether ADAPTIVE would rebuild the table instead. `plain` queries only filter and project.
-    pub fn prefers_rebuild(&self, report: &OperatorReport, size: Size, plain: bool) -> bool {
-        let [incremental, full] =
-            [self.incremental_work(report), full_work(report)].map(|it| self.execution_time(it, size));
-        incremental as f64 > full as f64 * if plain { self.adaptive_plain_threshold } else { self.adaptive_threshold }
+    pub fn prefers_rebuild(&self, incremental: Work, full: Work, hardware: Hardware, plain: bool) -> bool {
+        let [incremental, full] = [incremental, full].map(|it| self.execution(it, hardware).millis() as f64);
+        incremental > full * if plain { self.adaptive_plain_threshold } else { self.adaptive_threshold }
     }
 
     /// What the scheduler allows for a refresh that it has not seen yet.

@@ -1,7 +1,7 @@
 //! One node, or one refresh, seen closely.
 
 use lagline_account::Account;
-use lagline_account::api::{NodeDetails, PlanStep, RefreshDetails, RowPage};
+use lagline_account::api::{NodeDetails, PlanStep, RefreshDetails, RowPage, TimeSpent};
 use lagline_account::id::ObjectId;
 use lagline_account::objects::Objects;
 use lagline_account::objects::dynamic_table::{Record, describe_refresh};
@@ -91,12 +91,15 @@ pub fn refresh_details(account: &Account, name: &str, data_timestamp: i64) -> Re
     let work = record.work.as_deref().cloned().unwrap_or_default();
     let [deleted, inserted] =
         changed_rows(&world.objects, account.session(), id, &record).map_or([None, None], |pages| pages.map(Some));
+    let mut time_spent = TimeSpent::default();
+    work.add_time_to(&mut time_spent);
     Ok(RefreshDetails {
         refresh: describe_refresh(&world.objects.catalog, id, &record),
         reasons: refresh_reasons(&world.objects, id, &record),
         queued: work.queued(),
         compilation: if record.work.is_some() { work.compilation } else { record.end - record.start },
         execution: work.execution,
+        time_spent,
         full_execution: work.full_execution,
         inserted,
         deleted,

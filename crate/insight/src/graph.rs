@@ -108,6 +108,7 @@ pub fn node_of(refreshes: &RefreshScheduler, world: &World, sessions: &Sessions,
     };
     let node = GraphNode {
         rows: world.objects.get_table(id).map(|table| table.storage.rows() as u64),
+        real_rows: world.objects.get_table(id).and_then(|table| table.size.shown_rows()),
         ..bare_node(&world.objects.catalog, id, kind)
     };
     Some(match world.objects.get_dynamic_table(id) {

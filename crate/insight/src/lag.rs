@@ -3,7 +3,7 @@
 use lagline_account::id::ObjectId;
 use lagline_account::objects::Objects;
 use lagline_account::objects::dynamic_table::{Record, Work, lag_spans};
-use lagline_account::scheduler::refresh::BASE_PERIOD;
+use lagline_account::scheduler::refresh::period_outlasting;
 
 /// Why a table cannot keep its target lag, even at the scheduler's best pace.
 pub struct UnmetLag<'a> {
@@ -19,8 +19,8 @@ pub struct UnmetLag<'a> {
 pub fn unmet_lag(objects: &Objects, id: ObjectId) -> Option<UnmetLag<'_>> {
     let table = objects.dynamic_table(id);
     let lag = table.config.lag.duration().filter(|_| table.schedule.period.is_some())?;
-    // At the best pace, a table is as stale as the ticks that one refresh spans, and the next refresh.
-    let peak_for = |delay: i64| (delay as u64).next_multiple_of(BASE_PERIOD as u64) as i64 + delay;
+    // At the best pace, a table is as stale as the shortest period that a refresh fits in, and the next refresh.
+    let peak_for = |delay: i64| period_outlasting(delay) + delay;
     let delay_of = |(record, _): &(&Record, &Work)| record.end - record.data_timestamp;
     let altered =
         objects.catalog.find_warehouse(&table.config.warehouse).map_or(0, |it| objects.catalog[it].altered_on);

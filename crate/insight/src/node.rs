@@ -26,6 +26,7 @@ pub fn bare_node(catalog: &Catalog, id: ObjectId, kind: NodeKind) -> GraphNode {
         kind,
         state: NodeState::Idle,
         rows: None,
+        real_rows: None,
         mode: None,
         lag: None,
         target_lag: None,

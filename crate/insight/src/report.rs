@@ -6,11 +6,11 @@ use lagline_account::id::ObjectId;
 use lagline_account::objects::Objects;
 use lagline_account::objects::warehouse::warehouse_config;
 use lagline_account::world::World;
-use lagline_cost::Figure;
+use lagline_cost::{Figure, Generation};
 use lagline_syntax::ObjectKind;
 
 use crate::alert::alert_report;
-use crate::credits::{credits_of, total_credits, warehouses_in_use};
+use crate::credits::{credits_of, range_by_factor, total_credits, total_range, warehouse_range, warehouses_in_use};
 use crate::pipe::pipe_report;
 use crate::task::task_report;
 
@@ -20,6 +20,8 @@ pub fn report(account: &Account) -> Report {
         from: world.clock.start(),
         to: world.clock.now(),
         credits: total_credits(&world.objects, world.clock.now()),
+        credit_range: total_range(world),
+        credit_price: world.assumptions.credit_price,
         tables: world
             .objects
             .catalog
@@ -30,7 +32,7 @@ pub fn report(account: &Account) -> Report {
             .objects
             .catalog
             .of_kind(ObjectKind::Task)
-            .map(|id| task_report(&world.objects, world.clock.now(), id))
+            .map(|id| task_report(&world.objects, &world.assumptions, world.clock.now(), id))
             .collect(),
         warehouses: warehouses_in_use(&world.objects).map(|id| warehouse_report(world, id)).collect(),
         feeds: account.feeds().reports().collect(),
@@ -45,6 +47,7 @@ fn table_report(objects: &Objects, now: i64, id: ObjectId) -> TableReport {
     if let Some(data_timestamp) = table.data_timestamp() {
         totals.add_wait(objects.catalog[id].created_on, now, data_timestamp, table.schedule.target_lag);
     }
+    let credits = credits_of(objects, now, id);
     TableReport {
         name: objects.catalog.full_name(id),
         mode: table.mode,
@@ -54,17 +57,23 @@ fn table_report(objects: &Objects, now: i64, id: ObjectId) -> TableReport {
         mean_lag: totals.mean_lag(),
         max_lag: totals.max_lag,
         time_above_target: totals.time_above_target,
+        credits,
+        credit_range: range_by_factor(credits, totals.error()),
+        real_rows: objects.table(id).size.shown_rows(),
         refreshes: totals.counts,
-        credits: credits_of(objects, now, id),
+        time_spent: totals.time_spent,
     }
 }
 
 fn warehouse_report(world: &World, id: ObjectId) -> WarehouseReport {
     let warehouse = world.objects.warehouse(id);
     let usage = warehouse.meter.total(world.clock.now());
+    let hardware = warehouse_config(&world.objects.catalog, &world.assumptions, id).hardware;
     WarehouseReport {
         name: world.objects.catalog.full_name(id),
-        size: warehouse_config(&world.objects.catalog, &world.assumptions, id).size.name().into(),
+        size: hardware.size.name().into(),
+        generation: (!hardware.is_snowpark).then_some(if hardware.generation == Generation::Second { 2 } else { 1 }),
+        credit_range: warehouse_range(&world.objects, world.clock.now(), id),
         running: warehouse.ready_at.is_some(),
         resumes: warehouse.resumes,
         credits: usage.credits,

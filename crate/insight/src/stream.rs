@@ -5,7 +5,7 @@ use lagline_account::duration::{count_of, spell_duration};
 use lagline_account::id::ObjectId;
 use lagline_account::objects::Objects;
 use lagline_account::objects::stream::{check_fresh, stale_after};
-use lagline_account::query::Reader;
+use lagline_account::query::{Reader, stream_relation};
 use lagline_account::session::Session;
 use lagline_account::world::World;
 
@@ -17,9 +17,16 @@ const MAX_NETTED_ROWS: u64 = 10_000;
 
 pub fn stream_node(world: &World, id: ObjectId, node: GraphNode) -> GraphNode {
     match check_fresh(&world.objects, world.clock.now(), id) {
-        Ok(()) => GraphNode { rows: Some(waiting_rows(world, id)), ..node },
+        Ok(()) => GraphNode { rows: Some(waiting_rows(world, id)), real_rows: real_waiting_rows(world, id), ..node },
         Err(_) => GraphNode { state: NodeState::Stale, ..node },
     }
+}
+
+fn real_waiting_rows(world: &World, id: ObjectId) -> Option<u64> {
+    let mut tables = world.objects.stream(id).offset.keys().filter_map(|&table| world.objects.get_table(table));
+    let query =
+        tables.any(|table| table.size.is_sample).then(|| Reader::new(world, &Session::default()).pending(id))?;
+    Some(stream_relation(world, &query.ok()?)?.rows.round() as u64)
 }
 
 /// What a query would count or, for a large backlog, the changes before netting.

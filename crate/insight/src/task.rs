@@ -18,11 +18,12 @@ use lagline_account::query::footprint_of;
 use lagline_account::session::{Session, find_by_text};
 use lagline_account::show::entry_of;
 use lagline_account::world::World;
+use lagline_cost::Assumptions;
 use lagline_engine::Result;
 use lagline_syntax::ObjectKind;
 
 use crate::buckets::same_bucket;
-use crate::credits::credits_of;
+use crate::credits::{credits_of, range_by_factor};
 use crate::node::{bare_node, node_id};
 use crate::place::place_of_name;
 use crate::reasons::reasons;
@@ -186,12 +187,13 @@ pub fn task_track(objects: &Objects, now: i64, id: ObjectId, window: &TimelineWi
     TaskTrack { name: objects.catalog.full_name(id), runs: runs.collect() }
 }
 
-pub fn task_report(objects: &Objects, now: i64, id: ObjectId) -> TaskReport {
+pub fn task_report(objects: &Objects, assumptions: &Assumptions, now: i64, id: ObjectId) -> TaskReport {
     let task = objects.task(id);
     let RunCounts { succeeded, failed, skipped } = task.history.counts(now);
     let credits = credits_of(objects, now, id) + task.serverless_credits;
     let interval = task.definition.longest_interval(now).filter(|_| task.is_started());
-    TaskReport { name: objects.catalog.full_name(id), interval, succeeded, failed, skipped, credits }
+    let credit_range = range_by_factor(credits, assumptions.extrapolated_error);
+    TaskReport { name: objects.catalog.full_name(id), interval, succeeded, failed, skipped, credits, credit_range }
 }
 
 fn how_it_is_billed(definition: &Definition) -> String {

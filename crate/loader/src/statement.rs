@@ -90,6 +90,7 @@ impl Walker<'_> {
             StatementKind::ExecuteImmediate { text, .. } => self.code(text_of(text).unwrap_or_default(), text.span()),
             StatementKind::Block(block) => self.block(block),
             StatementKind::Chain(links) => links.iter().for_each(|link| self.statement(link)),
+            StatementKind::Directive(size) if size.is_size() => _ = self.change(&size.table),
             StatementKind::Directive(feed) => {
                 let table = self.change(&feed.table);
                 self.tables[table].has_rows = true;

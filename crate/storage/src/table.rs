@@ -122,6 +122,19 @@ impl Table {
         self.store.rows(&positions.collect::<Vec<_>>())
     }
 
+    /// Up to so many of the current rows, with their ids: one from each of as many equal stretches. Its place in the
+    /// stretch varies, so that a cycle in the rows does not hide in the stride.
+    pub fn spread(&self, count: usize) -> Result<Batch> {
+        let (rows, count) = (self.rows() as u64, count.min(self.rows()) as u64);
+        let (mut live, mut next) = (self.store.live().iter(), 0);
+        let pick = |nth: u64| {
+            let (from, to) = (nth * rows / count, (nth + 1) * rows / count);
+            let place = from + (nth.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) % (to - from);
+            live.nth((place - std::mem::replace(&mut next, place + 1)) as usize)
+        };
+        self.store.rows(&Vec::from_iter((0..count).filter_map(pick)))
+    }
+
     /// The current rows whose `columns` equal any row of `keys`, which has those columns' types. NULL equals nothing.
     /// The first search by some columns indexes them, and commits keep that index up to date.
     pub fn find(&self, columns: &[usize], keys: &[Column]) -> Result<Batch> {

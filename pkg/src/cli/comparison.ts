@@ -1,5 +1,6 @@
 // The report on two versions of a pipeline: what changes in objects, modes, rows, freshness, cost and findings.
 
+import { describeCost } from "../cost/money.js";
 import { stalenessOf } from "../verdict/observation.js";
 import type { Finding } from "../verdict/types.js";
 import type { Changes, Comparison, Deployment, TableAgreement } from "../whatif/types.js";
@@ -42,6 +43,7 @@ function cost({ duration: millis, versions }: Comparison, labels: string[]): Blo
     rows: [
       [`Credits in ${duration(millis)}`, ...versions.map((version) => credits(version.credits)), change],
       ["Credits in 30 days", ...versions.map(({ monthlyCredits }) => monthlyCredits.toFixed(1)), change],
+      ["Cost in 30 days", ...versions.map(({ monthlyCost }) => describeCost(monthlyCost)), change],
       ["Failures", ...versions.map(({ failures }) => String(failures)), ""],
       ["Lines of SQL", ...versions.map(({ lines }) => String(lines)), ""],
     ],
@@ -143,8 +145,14 @@ function deploying(deployment: Deployment): Block[] {
       ],
     },
     {
-      header: ["Initialized or reinitialized", "Takes", "Credits", "Why"],
-      rows: rebuilds.map((each) => [code(each.name), elapsed(each.duration), credits(each.credits), each.reason]),
+      header: ["Initialized or reinitialized", "Takes", "Credits", "Cost", "Why"],
+      rows: rebuilds.map((each) => [
+        code(each.name),
+        elapsed(each.duration),
+        credits(each.credits),
+        describeCost(each.cost),
+        each.reason,
+      ]),
     },
   ];
 }

@@ -17,6 +17,8 @@ const SETTINGS = {
   var: "pairs",
   table: "pairs",
   assume: "pairs",
+  price: "value",
+  "table-sizes": "value",
   stub: "switch",
   "skip-unsupported": "switch",
   "date-order": "value",

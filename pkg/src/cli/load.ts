@@ -106,6 +106,12 @@ export function loadInto(simulation: Simulation, sources: Source[], inputs: Need
     return { simulation, statements, failure };
   }
   if (remark && !(flags.quiet && flags.stub)) sayOnce(remark);
+  if (
+    flags["table-sizes"] !== undefined &&
+    simulation.simulator.graph().nodes.every(({ realRows }) => realRows === null)
+  ) {
+    throw new Error(`${flags["table-sizes"]} names no plain table that the scripts create.`);
+  }
   return { simulation, statements, failure: undefined };
 }
 

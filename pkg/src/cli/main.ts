@@ -3,6 +3,7 @@
 
 import { readFileSync } from "node:fs";
 import { messageOf } from "../errors.js";
+import { calibrate } from "./calibrate.js";
 import { check } from "./check.js";
 import { type Command, ExitCode, ScriptFailure } from "./command.js";
 import { compare } from "./compare.js";
@@ -16,7 +17,7 @@ import { test } from "./test.js";
 import { trace } from "./trace.js";
 
 const COMMANDS = new Map<string, Command>(
-  Object.entries({ run, check, trace, compare, sweep, test, stub, open, serve, dbt }),
+  Object.entries({ run, check, trace, compare, sweep, calibrate, test, stub, open, serve, dbt }),
 );
 
 const HELP = `Runs Snowflake dynamic tables, streams and tasks on a virtual clock.
@@ -27,6 +28,7 @@ Usage:
   lagline trace FILE...                 Show how long changes take, and where they wait
   lagline compare FIRST SECOND          Run two versions on the same traffic
   lagline sweep FILE...                 Find the cheapest lag and warehouse that are fresh enough
+  lagline calibrate FILE... --history F Fit the cost model to your account's refresh history
   lagline test FILE_OR_FOLDER...        Check the --> expectations in scripts
   lagline stub FILE...                  Print guessed stand-ins for what scripts lack
   lagline open [FILE]                   Open the playground

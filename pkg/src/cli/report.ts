@@ -1,5 +1,7 @@
 // A report as text: lags, refreshes, task runs and credits.
 
+import { costOf, describeCost, describeTime, mainInfluence } from "../cost/money.js";
+import { DAY, MONTH } from "../verdict/pace.js";
 import type { AlertReport, PipeReport, Report, TableReport, TaskReport, WarehouseReport } from "../wire.js";
 import { duration } from "../words.js";
 import { table } from "./print.js";
@@ -68,7 +70,27 @@ export function describeReport(report: Report): string {
   ].filter(Boolean);
   if (sections.length === 0) return "";
   const total = `Estimated credits: ${credits(report.credits)} in ${duration(report.to - report.from)}.`;
-  return [...sections, total].join("\n\n");
+  return [...sections, ...describeSpending(report), total + describeTotal(report)].join("\n\n");
+}
+
+/** Without a declared size, no table's work costs enough to show. */
+function describeSpending({ tables, creditPrice }: Report): string[] {
+  if (tables.every(({ realRows }) => realRows === null)) return [];
+  const columns: Columns<TableReport> = {
+    "Dynamic table": ({ name }) => name,
+    "Real rows": ({ realRows }) => realRows?.toLocaleString("en") ?? "-",
+    Cost: (table) => describeCost(costOf(table, null, creditPrice)),
+    "Where its time went": ({ timeSpent }) => describeTime(timeSpent),
+  };
+  return [`${section(columns, tables)}\nTables with real rows hold a sample here, and queries see only that.`];
+}
+
+/** A shorter run than a day says more about setting up than about a month. */
+function describeTotal(report: Report): string {
+  const { from, to, creditPrice } = report;
+  const cost = (times: number): string => describeCost(costOf(report, null, creditPrice * times));
+  const monthly = to - from >= DAY ? `, or ${cost(MONTH / (to - from))} in 30 days` : "";
+  return `\nAt $${creditPrice} a credit, that is about ${cost(1)}${monthly}. ${mainInfluence(report)}`;
 }
 
 export function section<T>(columns: Columns<T>, rows: T[]): string {

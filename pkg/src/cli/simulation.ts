@@ -4,6 +4,7 @@ import * as actions from "../actions.js";
 import { loadPython } from "../bodies/python/load.js";
 import { compileWasm } from "../compile.js";
 import { SqlError } from "../errors.js";
+import { readTable } from "../files/read.js";
 import { Loading, type Tolerance } from "../loading/load.js";
 import { type Plan, plan } from "../loading/plan.js";
 import { readOpening } from "../opening.js";
@@ -18,11 +19,14 @@ import { readNumber } from "./command.js";
 import { registerModule } from "./handlers.js";
 import { LocalFiles } from "./local-files.js";
 import { ProgressLine } from "./progress.js";
+import { readBytes } from "./sources.js";
 
 export const SIMULATION_FLAGS = {
   seed: { type: "string" },
   start: { type: "string" },
   assume: { type: "string", multiple: true },
+  price: { type: "string" },
+  "table-sizes": { type: "string" },
   python: { type: "boolean" },
   handlers: { type: "string", multiple: true },
   files: { type: "string", multiple: true },
@@ -31,6 +35,8 @@ export const SIMULATION_FLAGS = {
 export const SIMULATION_HELP = `  --seed N             Decides every random value (default 1)
   --start TIME         Where the clock starts (default 2026-01-05T17:00:00Z)
   --assume NAME=VALUE  Overrides a figure of the cost model, such as scale=1000; may be repeated
+  --price DOLLARS      What you pay for a credit (default 3)
+  --table-sizes FILE   Takes real sizes from an export of SHOW TABLES or INFORMATION_SCHEMA.TABLES
   --python             Runs Python bodies, which can then do all that you can: only for scripts that you trust
   --handlers FILE      A JavaScript module whose exports stand in for routines of the same name; may be repeated
   --files FOLDER       Lets PUT read the files under that folder; may be repeated`;
@@ -39,6 +45,8 @@ export interface SimulationFlags {
   seed?: string;
   start?: string;
   assume?: string[];
+  price?: string;
+  "table-sizes"?: string;
   python?: boolean;
   handlers?: string[];
   files?: string[];
@@ -60,13 +68,16 @@ export class Simulation {
 
   static async over(
     session: Session,
-    { assume = [], handlers = [], files = [] }: SimulationFlags,
+    { assume = [], handlers = [], files = [], price, "table-sizes": sizes }: SimulationFlags,
   ): Promise<Simulation> {
     const simulation = new Simulation(session);
     if (files.length > 0) simulation.#localFiles = await LocalFiles.under(files);
     for (const path of handlers) await registerModule(simulation.simulator, path);
     try {
       if (assume.length > 0) simulation.simulator.assume(Object.fromEntries(assume.map(readAssumption)));
+      if (price !== undefined) simulation.simulator.assume({ creditPrice: readNumber("--price", price) });
+      if (sizes !== undefined)
+        simulation.simulator.importSizes(await readTable(await readBytes(sizes), { name: sizes }));
     } catch (cause) {
       throw cause instanceof SqlError ? new Error(`${cause.message} ${cause.hint ?? ""}`, { cause }) : cause;
     }

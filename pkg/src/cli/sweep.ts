@@ -1,9 +1,10 @@
-// `lagline sweep`: freshness against cost, over target lags, warehouse sizes and auto-suspends.
+// `lagline sweep`: freshness against cost, over target lags, warehouses and refresh modes.
 
+import { describeCost } from "../cost/money.js";
 import { sweepIn } from "../whatif/sweep.js";
 import type { FreshnessMeasure, Setting, Sweep } from "../whatif/types.js";
 import { duration } from "../words.js";
-import { type Command, readFlags } from "./command.js";
+import { type Command, readFlags, readNumber } from "./command.js";
 import { LOAD_FLAGS, LOAD_HELP } from "./load.js";
 import { printable } from "./print.js";
 import { type Columns, section } from "./report.js";
@@ -19,25 +20,29 @@ const FLAGS = {
   lags: { type: "string" },
   sizes: { type: "string" },
   "auto-suspends": { type: "string" },
+  generations: { type: "string" },
+  "keep-modes": { type: "boolean" },
   ...DURATION_FLAGS,
   json: { type: "boolean" },
   ...LOAD_FLAGS,
 } as const;
 
-const BAR_WIDTH = 24;
+const BAR_WIDTH = 12;
 
 const help = `Usage: lagline sweep FILE... [options]
 
-Runs the pipeline under each combination of target lag, warehouse size and auto-suspend, and lists the settings that
-no other beats on both freshness and cost. It exits with 1 if none meets the goal, or if the run tried too little to
-tell. Ctrl+C cancels it.
+Runs the pipeline under each combination of target lag, warehouse size and auto-suspend, and tries the other generation
+and each table's other refresh mode on the best. It lists the settings that no other beats on both freshness and cost.
+It exits with 1 if none meets the goal, or if the run tried too little to tell. Ctrl+C cancels it.
 
-  --freshness DURATION Picks the cheapest setting that meets this, and prints its ALTER statements
+  --freshness DURATION Picks the cheapest setting that meets this even at the slow end of the range, and prints its SQL
   --measure NAME       worst (the default), p95 or median
   --target TABLE       Counts only this table's freshness, and alters only what is upstream of it
   --lags LIST          Such as "1m,5m,1h"; an empty list leaves them as written
   --sizes LIST         Such as "xsmall,medium"
   --auto-suspends LIST Such as "60s,10m"
+  --generations LIST   Such as "1,2"
+  --keep-modes         Leaves refresh modes as written
 ${DURATION_HELP}
   --json               Prints one JSON document with every setting, as sweep() returns it
 ${LOAD_HELP}`;
@@ -55,6 +60,8 @@ export const sweep: Command = {
       lags: readList(flags.lags),
       sizes: readList(flags.sizes),
       autoSuspends: readList(flags["auto-suspends"]),
+      generations: readList(flags.generations)?.map((each) => readNumber("--generations", each) as 1 | 2),
+      modes: flags["keep-modes"] ? false : undefined,
     };
     const pipeline = bench.pipeline(await readSources(positionals));
     const swept = await bench.watch((onProgress) => sweepIn(bench.open, pipeline, { ...options, onProgress }));
@@ -77,9 +84,12 @@ function describeSettings({ settings, measure, pick }: Sweep): string {
     "Target lag": ({ lag }) => duration(lag),
     Size: ({ size }) => size ?? "-",
     "Auto-suspend": ({ autoSuspend }) => duration(autoSuspend),
+    Generation: ({ generation }) => generation ?? "-",
+    "Modes changed": ({ modes }) => Object.keys(modes).length || "-",
     [`Freshness (${measure})`]: ({ freshness }) => elapsed(freshness),
     Failures: ({ failures }) => failures,
     "Credits in 30 days": ({ monthlyCredits }) => monthlyCredits.toFixed(1),
+    Cost: ({ monthlyCost }) => describeCost(monthlyCost),
     "": (setting) => `${bar(setting)} ${setting === settings[0] ? "as written" : setting === pick ? "pick" : ""}`,
   };
   const byFreshness = shown.toSorted((a, b) => (a.freshness ?? Infinity) - (b.freshness ?? Infinity));
@@ -93,5 +103,8 @@ function describePick({ pick, settings, verdict }: Sweep, goal: string | undefin
     return 'To pick one and get its ALTER statements, add a goal such as --freshness "10 minutes".';
   if (pick === written) return `The pipeline as written is the cheapest way to meet ${printable(goal)}.`;
   const cost = `${pick.monthlyCredits.toFixed(1)} credits in 30 days, against ${written?.monthlyCredits.toFixed(1)} as written`;
-  return [`The cheapest that meets ${goal} takes ${cost}:`, "", ...pick.sql.split("\n")].map(printable).join("\n");
+  const range = `It costs about ${describeCost(pick.monthlyCost)}. At the slow end of the range, its freshness is ${elapsed(pick.slowFreshness)}.`;
+  return [`The cheapest that meets ${goal} takes ${cost}.`, range, "", ...pick.sql.split("\n")]
+    .map(printable)
+    .join("\n");
 }

@@ -65,7 +65,9 @@ function sinceVersionOne(digest: string, engine: Engine, replayed: Replayed[]): 
       ? "This save may replay to a different state than was saved."
       : "This save replays to a different state than was saved, in its rows, lags or credits.",
     ...sentence("These statements fail", failures.map(quoted)),
-    `It was edited, or made by an earlier release, which did not record ${isSame ? "whether they failed then" : "enough to say where"}.`,
+    isSame
+      ? "It was edited, or made by an earlier release, which did not record whether they failed then."
+      : "It was made with another cost model, by a release that did not record enough to say where.",
   ];
 }
 

@@ -1,9 +1,11 @@
 // What a pipeline did in a stretch of time, and what that leaves untried.
 
+import { costOf } from "../cost/money.js";
+import type { Cost } from "../whatif/types.js";
 import type { Freshness, Graph, Report } from "../wire.js";
 import { duration, listed, plural } from "../words.js";
 import { Flow } from "./flow.js";
-import { DAY, MINUTE, type Pace, pacesOf, timeToShow } from "./pace.js";
+import { DAY, MINUTE, MONTH, type Pace, pacesOf, timeToShow } from "./pace.js";
 import type { Evidence, VerdictReason } from "./types.js";
 
 /** Changes are followed for seven days, and the worst may come only in the second half of those. */
@@ -49,6 +51,11 @@ export class Observation {
 
   get credits(): number {
     return this.#after.credits - (this.#before?.credits ?? 0);
+  }
+
+  /** What 30 days at this rate cost. */
+  get monthlyCost(): Cost {
+    return costOf(this.#after, this.#before, this.#after.creditPrice * (MONTH / this.duration));
   }
 
   /** Refreshes, runs of tasks and alerts, and the files that pipes skipped. */

@@ -5,6 +5,7 @@ import type { Flow } from "./flow.js";
 
 export const MINUTE = 60_000;
 export const DAY = 24 * 60 * MINUTE;
+export const MONTH = 30 * DAY;
 /** Enough for a monthly task. A slower one would make every run too long to wait for. */
 const LONGEST_CHOSEN = 63 * DAY;
 

@@ -1,15 +1,17 @@
-// The ALTER statements that give a pipeline another target lag, warehouse size or auto-suspend.
+// The statements that give a pipeline another target lag, warehouse or refresh mode.
 
 import { spellName } from "../names.js";
-import type { Graph, GraphNode } from "../wire.js";
+import type { Graph, GraphNode, RefreshMode } from "../wire.js";
 import type { Setting } from "./types.js";
 
-export type Choice = Pick<Setting, "lag" | "size" | "autoSuspend">;
+export type Choice = Pick<Setting, "lag" | "size" | "autoSuspend" | "generation" | "modes">;
 
 /** What a sweep may alter. */
 export interface Knobs {
   /** The dynamic tables that state a lag, each after those that it reads. */
   tables: GraphNode[];
+  /** All of them, with a lag or not. */
+  dynamicTables: GraphNode[];
   warehouses: string[];
 }
 
@@ -26,16 +28,39 @@ export function knobsOf({ nodes, edges }: Graph, table?: string): Knobs {
   const statesLag = ({ kind, targetLag, schedule }: GraphNode): boolean =>
     kind === "dynamicTable" && targetLag !== null && schedule !== "DOWNSTREAM";
   const warehouses = new Set(ordered.flatMap(({ warehouse }) => (warehouse === null ? [] : [spellName(warehouse)])));
-  return { tables: ordered.filter(statesLag), warehouses: [...warehouses] };
+  const dynamicTables = ordered.filter(({ kind }) => kind === "dynamicTable");
+  return { tables: ordered.filter(statesLag), dynamicTables, warehouses: [...warehouses] };
 }
 
-export function alterations({ tables, warehouses }: Knobs, { lag, size, autoSuspend }: Choice): string {
+/** `definitions` are those of the dynamic tables, by name. */
+export function alterations(
+  { tables, warehouses }: Knobs,
+  { lag, size, autoSuspend, generation, modes }: Choice,
+  definitions: ReadonlyMap<string, string>,
+): string {
   const options = [
     ...(size === null ? [] : [`WAREHOUSE_SIZE = '${size.toUpperCase().replaceAll("'", "''")}'`]),
     ...(autoSuspend === null ? [] : [`AUTO_SUSPEND = ${Math.ceil(autoSuspend / 1000)}`]),
+    ...(generation === null ? [] : [`GENERATION = '${generation}'`]),
   ];
   const statements = warehouses.map((name) => `ALTER WAREHOUSE ${name} SET ${options.join(" ")};`);
-  return [...(lag === null ? [] : lagAlterations(tables, lag)), ...(options.length > 0 ? statements : [])].join("\n");
+  const redefinitions = Object.entries(modes).map(([name, mode]) => withMode(name, definitions.get(name) ?? "", mode));
+  return [
+    ...redefinitions,
+    ...(lag === null ? [] : lagAlterations(tables, lag)),
+    ...(options.length > 0 ? statements : []),
+  ].join("\n");
+}
+
+/** ALTER cannot change a refresh mode, so the table is defined again. GET_DDL states the mode before the query. */
+function withMode(name: string, definition: string, mode: RefreshMode): string {
+  return definition
+    .replace(
+      /^create or replace (.*?table) (?:"(?:[^"]|"")*"|[^\s("])+/i,
+      (_, kind: string) => `create or alter ${kind} ${name}`,
+    )
+    .replace(/\brefresh_mode = '?\w+'?/i, `refresh_mode = ${mode}`)
+    .replace(/;?\s*$/, ";");
 }
 
 /** No table may be fresher than one that it reads, so lags shrink from upstream and grow from downstream. */

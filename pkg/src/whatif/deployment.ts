@@ -1,5 +1,6 @@
 // Deploys the second version over the running first, and sees what that does.
 
+import { costOf } from "../cost/money.js";
 import { SqlError } from "../errors.js";
 import { spellName } from "../names.js";
 import { MINUTE } from "../verdict/pace.js";
@@ -51,8 +52,8 @@ export async function deploy(
     skipped,
     failure,
     rebuilds: await rebuildsSince(simulator, since, report),
-    replacedTables: earlier.flatMap(({ kind, name, rows }) =>
-      kind === "table" && rows && newTables.has(name) ? [{ name, rows }] : [],
+    replacedTables: earlier.flatMap(({ kind, name, rows, realRows }) =>
+      kind === "table" && rows && newTables.has(name) ? [{ name, rows: realRows ?? rows }] : [],
     ),
     lostOffsets: earlier.flatMap((stream) => lostOffset(stream, after.get(stream.id), newStreams)),
     suspendedTasks: [...after.values()]
@@ -93,9 +94,11 @@ function lostOffset(before: GraphNode, after: GraphNode | undefined, created: Se
 }
 
 async function rebuildsSince(simulator: AnySimulator, since: number, before: Report): Promise<Rebuild[]> {
-  const spent = new Map(before.tables.map(({ name, credits }) => [name, credits]));
+  const spent = new Map(before.tables.map((table) => [table.name, table]));
   const rebuilds: Rebuild[] = [];
-  for (const { name, credits } of (await simulator.report()).tables) {
+  const { tables, creditPrice } = await simulator.report();
+  for (const table of tables) {
+    const { name, credits } = table;
     const { refreshes } = await simulator.inspect(name);
     const isCreated = refreshes.every(({ start }) => start >= since);
     const done = refreshes.filter(({ start, state }) => start >= since && state === "SUCCEEDED");
@@ -103,11 +106,13 @@ async function rebuildsSince(simulator: AnySimulator, since: number, before: Rep
     if (!refresh) continue;
     const { reasons } = await simulator.inspectRefresh(name, refresh.dataTimestamp);
     const cause = reasons.find(({ topic }) => topic === "action")?.text ?? "";
+    const earlier = isCreated ? undefined : spent.get(name);
     rebuilds.push({
       name,
       isNew: !spent.has(name),
       duration: (refresh.end ?? refresh.start) - refresh.start,
-      credits: credits - (isCreated ? 0 : (spent.get(name) ?? 0)),
+      credits: credits - (earlier?.credits ?? 0),
+      cost: costOf(table, earlier, creditPrice),
       reason: !isCreated ? cause : spent.has(name) ? "It is replaced." : "It is new.",
     });
   }

@@ -2,12 +2,24 @@
 
 import { checkOptions } from "../checks.js";
 import { compileWasm } from "../compile.js";
+import type { DataFile } from "../options.js";
 import { createSimulator, type Simulator } from "../simulator.js";
 import type { Check } from "../verdict/types.js";
+import { calibrateIn } from "./calibrate.js";
 import { CHECK_OPTIONS, checkIn } from "./check.js";
 import { COMPARE_OPTIONS, compareIn } from "./compare.js";
 import { SWEEP_OPTIONS, sweepIn } from "./sweep.js";
-import type { CheckOptions, CompareOptions, Comparison, Pipeline, Sweep, SweepOptions } from "./types.js";
+import { WHAT_IF_OPTIONS } from "./trial.js";
+import type {
+  Calibration,
+  WhatIfOptions,
+  CheckOptions,
+  CompareOptions,
+  Comparison,
+  Pipeline,
+  Sweep,
+  SweepOptions,
+} from "./types.js";
 
 /** Runs a pipeline on its traffic, lists what is wrong with it, and holds it to budgets. */
 export async function check(pipeline: Pipeline<Simulator>, options: CheckOptions = {}): Promise<Check> {
@@ -25,8 +37,18 @@ export async function compare(
   return compareIn(createSimulator, [first, second], { ...options, wasm });
 }
 
-/** Runs a pipeline under each combination of target lag, warehouse size and auto-suspend. */
+/** Runs a pipeline under each combination of target lag, warehouse size and auto-suspend, then tries generations and modes. */
 export async function sweep(pipeline: Pipeline<Simulator>, options: SweepOptions = {}): Promise<Sweep> {
   const wasm = await compileWasm(checkOptions("the options", options, SWEEP_OPTIONS).wasm);
   return sweepIn(createSimulator, pipeline, { ...options, wasm });
+}
+
+/** Fits the cost model to an export of the pipeline's real refresh history, as `readTable` gives it. */
+export async function calibrate(
+  pipeline: Pipeline<Simulator>,
+  history: DataFile,
+  options: WhatIfOptions = {},
+): Promise<Calibration> {
+  const wasm = await compileWasm(checkOptions("the options", options, WHAT_IF_OPTIONS).wasm);
+  return calibrateIn(createSimulator, pipeline, history, { ...options, wasm });
 }

@@ -6,7 +6,7 @@ import type { Duration, SimulatorOptions } from "../options.js";
 import type { Simulator } from "../simulator.js";
 import { Flow } from "../verdict/flow.js";
 import { Observation } from "../verdict/observation.js";
-import { DAY, MINUTE, pacesOf, timeToShow } from "../verdict/pace.js";
+import { MINUTE, MONTH, pacesOf, timeToShow } from "../verdict/pace.js";
 import type { GraphNode } from "../wire.js";
 import type { WorkerSimulator } from "../worker/types.js";
 import type { Outcome, Pipeline, RanStatement, WhatIfOptions } from "./types.js";
@@ -28,7 +28,6 @@ export const WHAT_IF_OPTIONS = [
   "signal",
   "onProgress",
 ] as const;
-const MONTH = 30 * DAY;
 /** Long enough for a warehouse that served the set-up to suspend. */
 const SETTLING = 15 * MINUTE;
 /** The real time between two chances to cancel. */
@@ -131,8 +130,8 @@ export class Trial {
   }
 }
 
-export function outcomeOf({ credits, duration, failures, freshness }: Observation): Outcome {
-  return { credits, monthlyCredits: (credits * MONTH) / duration, failures, freshness };
+export function outcomeOf({ credits, duration, failures, freshness, monthlyCost }: Observation): Outcome {
+  return { credits, monthlyCredits: (credits * MONTH) / duration, monthlyCost, failures, freshness };
 }
 
 export type Pair<T> = [T, T];

@@ -2,7 +2,7 @@
 
 import type { Duration, Row, SimulatorOptions } from "../options.js";
 import type { Finding, Verdict } from "../verdict/types.js";
-import type { Freshness, RefreshMode } from "../wire.js";
+import type { Freshness, Range, RefreshMode } from "../wire.js";
 
 /** A script, or a function that builds the pipeline in a new simulator and returns the results of its statements. */
 export type Pipeline<S> = string | ((simulator: S) => readonly RanStatement[] | Promise<readonly RanStatement[]>);
@@ -36,11 +36,17 @@ export interface CheckOptions extends WhatIfOptions {
   strict?: boolean;
 }
 
+/** An amount in dollars, with the range in which the model's error leaves it. */
+export interface Cost extends Range {
+  estimate: number;
+}
+
 /** What a pipeline did while the traffic ran. */
 export interface Outcome {
   credits: number;
   /** The same rate over 30 days. */
   monthlyCredits: number;
+  monthlyCost: Cost;
   /** Refreshes and task runs that failed. */
   failures: number;
   freshness: Freshness[];
@@ -121,6 +127,7 @@ export interface Rebuild {
   duration: number;
   /** Its share of its warehouse's busy time. */
   credits: number;
+  cost: Cost;
   reason: string;
 }
 
@@ -163,6 +170,10 @@ export interface SweepOptions extends WhatIfOptions {
   sizes?: readonly string[];
   /** By default one and five minutes. */
   autoSuspends?: readonly Duration[];
+  /** Of the warehouses, tried on the best settings. By default both. */
+  generations?: readonly (1 | 2)[];
+  /** Whether to try each dynamic table in the other refresh mode, on the best setting. By default, if sizes are real. */
+  modes?: boolean;
 }
 
 export interface Sweep {
@@ -171,7 +182,7 @@ export interface Sweep {
   measure: FreshnessMeasure;
   /** The first is the pipeline as it was written. */
   settings: Setting[];
-  /** The cheapest that meets `freshness` and fails no more often than the pipeline as written. Only a pass has one. */
+  /** The cheapest that meets `freshness` across the range, and fails no more often than as written. Only a pass has one. */
   pick: Setting | null;
 }
 
@@ -180,14 +191,51 @@ export interface Setting {
   lag: number | null;
   size: string | null;
   autoSuspend: number | null;
-  /** The ALTER statements that make this setting. */
+  generation: 1 | 2 | null;
+  /** The refresh modes that it changes, by table. */
+  modes: Record<string, RefreshMode>;
+  /** The statements that make this setting. */
   sql: string;
   /** The least fresh of the tables that count. */
   stalest: string | null;
   /** That table's. Null if no change reached it. */
   freshness: number | null;
+  /** The same if all work takes as long as its range allows. Only candidates for the pick are run that way. */
+  slowFreshness: number | null;
   monthlyCredits: number;
+  monthlyCost: Cost;
   failures: number;
   /** No other setting is both as fresh and as cheap, and it fails no more often than the pipeline as written. */
   isEfficient: boolean;
+}
+
+export interface Calibration {
+  /** The fitted figures, for the option `assumptions`. */
+  assumptions: Record<string, number>;
+  /** How many refreshes of the history were fitted, and how many were left out to judge the fit. */
+  fitted: number;
+  heldOut: number;
+  /** On those that were left out. */
+  before: ModelError;
+  after: ModelError;
+  tables: CalibratedTable[];
+  /** What was passed over, and whatever else makes the fit less than it seems. */
+  notes: string[];
+}
+
+export interface ModelError {
+  /** The factor between the modelled duration and the real one: 1 if they are equal. */
+  median: number;
+  /** The share of refreshes for which that is at most 2. */
+  withinTwice: number;
+}
+
+/** The median durations of one kind of refresh of one table, in milliseconds. */
+export interface CalibratedTable {
+  name: string;
+  action: string;
+  refreshes: number;
+  measured: number;
+  before: number;
+  after: number;
 }

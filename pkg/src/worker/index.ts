@@ -1,6 +1,8 @@
 // The entry point `lagline/worker`.
 
 export { compileWasm } from "../compile.js";
+export { costOf, describeCost, describeTime } from "../cost/money.js";
+export { HISTORY_QUERY, SIZES_QUERY } from "../cost/queries.js";
 export type * from "../data.js";
 export { SqlError } from "../errors.js";
 export { readTable } from "../files/read.js";
@@ -12,4 +14,4 @@ export { cheapestSetting } from "../whatif/sweep.js";
 export type * from "../whatif/types.js";
 export { createWorkerSimulator } from "./client.js";
 export type * from "./types.js";
-export { check, compare, sweep } from "./whatif.js";
+export { calibrate, check, compare, sweep } from "./whatif.js";

@@ -9,6 +9,8 @@ import type { RunProgress } from "./types.js";
 export const PLAIN_METHODS = [
   "insert",
   "feed",
+  "size",
+  "importSizes",
   "pauseFeeds",
   "resumeFeeds",
   "put",

@@ -2,12 +2,23 @@
 
 import { checkOptions } from "../checks.js";
 import { compileWasm } from "../compile.js";
+import type { DataFile } from "../options.js";
 import type { Check } from "../verdict/types.js";
+import { calibrateIn } from "../whatif/calibrate.js";
 import { CHECK_OPTIONS, checkIn } from "../whatif/check.js";
 import { COMPARE_OPTIONS, compareIn } from "../whatif/compare.js";
 import { SWEEP_OPTIONS, sweepIn } from "../whatif/sweep.js";
-import type { Open } from "../whatif/trial.js";
-import type { CheckOptions, CompareOptions, Comparison, Pipeline, Sweep, SweepOptions } from "../whatif/types.js";
+import { type Open, WHAT_IF_OPTIONS } from "../whatif/trial.js";
+import type {
+  Calibration,
+  WhatIfOptions,
+  CheckOptions,
+  CompareOptions,
+  Comparison,
+  Pipeline,
+  Sweep,
+  SweepOptions,
+} from "../whatif/types.js";
 import { createWorkerSimulator } from "./client.js";
 import type { WorkerOptions, WorkerSimulator } from "./types.js";
 
@@ -29,10 +40,20 @@ export async function compare(
   return compareIn(await opener(options), [first, second], options);
 }
 
-/** Runs a pipeline under each combination of target lag, warehouse size and auto-suspend. */
+/** Runs a pipeline under each combination of target lag, warehouse size and auto-suspend, then tries generations and modes. */
 export async function sweep(pipeline: Pipeline<WorkerSimulator>, options: SweepOptions & Engine = {}): Promise<Sweep> {
   checkOptions("the options", options, [...SWEEP_OPTIONS, "worker"]);
   return sweepIn(await opener(options), pipeline, options);
+}
+
+/** Fits the cost model to an export of the pipeline's real refresh history, as `readTable` gives it. */
+export async function calibrate(
+  pipeline: Pipeline<WorkerSimulator>,
+  history: DataFile,
+  options: WhatIfOptions & Engine = {},
+): Promise<Calibration> {
+  checkOptions("the options", options, [...WHAT_IF_OPTIONS, "worker"]);
+  return calibrateIn(await opener(options), pipeline, history, options);
 }
 
 async function opener({ wasm, worker }: Engine): Promise<Open<WorkerSimulator>> {

@@ -9,7 +9,7 @@ alter task guarded resume;
 alter task eager resume;
 call system$wait(61, 'MINUTES');
 select warehouse_name, round(sum(credits_used), 2) from snowflake.account_usage.warehouse_metering_history group by 1;
---> BUSY | 1.00
+--> BUSY | 1.35
 
 -- Serverless time is billed at 0.9 of a warehouse's rate, with no minimum: first on a Medium, then on what suffices.
 create task serverless as call system$wait(100);

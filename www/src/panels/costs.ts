@@ -4,7 +4,7 @@ import { css, html, nothing, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { live } from "lit/directives/live.js";
 import { RotateCcw } from "lucide";
-import type { Assumption, Report } from "lagline/worker";
+import { costOf, describeCost, describeTime, type Assumption, type Report } from "lagline/worker";
 import { DAY, HOUR, count, credits, duration, shortName } from "../format.ts";
 import { MODES } from "../theme/vocabulary.ts";
 import { define } from "../widgets/component.ts";
@@ -115,26 +115,32 @@ export class Costs extends Panel {
   }
 }
 
-function spending({ from, to, credits: total, warehouses, tables, tasks, pipes, alerts }: Report): TemplateResult {
+function spending(report: Report): TemplateResult {
+  const { from, to, credits: total, creditPrice, warehouses, tables, tasks, pipes, alerts } = report;
+  const cost = (spent: Parameters<typeof costOf>[0], times = 1): string =>
+    describeCost(costOf(spent, null, creditPrice * times));
+  const monthly = to - from >= HOUR ? `, or ${cost(report, (30 * DAY) / (to - from))} in 30 days` : "";
   const rate = to - from >= HOUR ? `, or about ${credits((total * DAY) / (to - from))} a day` : "";
   const lag = (millis: number | null): string => (millis === null ? "none" : duration(millis));
   return html`
     <p>
-      <strong>About ${credits(total)} credits in ${duration(to - from)}${rate}.</strong> The rows are real, but
-      durations and credits are estimates from a model. Use them to compare designs, and check them against a bill.
+      <strong>About ${credits(total)} credits in ${duration(to - from)}${rate}.</strong> At $${creditPrice} a credit,
+      that is ${cost(report)}${monthly}. Durations and credits are estimates from a model, and the range is what its
+      measured error allows. Set a table's size in the inspector, and fit the model to your account under What if.
     </p>
     ${figureTable(
-      ["Warehouse", "Credits", "Of which idle", "Resumes", "Size"],
+      ["Warehouse", "Credits", "Cost", "Of which idle", "Resumes", "Size"],
       warehouses.map((each) => [
         each.name,
         credits(each.credits),
+        cost(each),
         credits(each.idleCredits),
         count(each.resumes),
         each.size,
       ]),
     )}
     ${figureTable(
-      ["Dynamic table", "Credits", "Target", "Longest lag", "Over target", "Mode"],
+      ["Dynamic table", "Credits", "Target", "Longest lag", "Over target", "Mode", "Cost", "Real rows", "Time went to"],
       tables.map((each) => [
         shortName(each),
         credits(each.credits),
@@ -142,16 +148,20 @@ function spending({ from, to, credits: total, warehouses, tables, tasks, pipes, 
         lag(each.maxLag),
         duration(each.timeAboveTarget),
         MODES[each.mode],
+        cost(each),
+        each.realRows === null ? "not a sample" : count(each.realRows),
+        describeTime(each.timeSpent),
       ]),
     )}
     ${figureTable(
-      ["Task", "Credits", "Succeeded", "Failed", "Skipped"],
+      ["Task", "Credits", "Succeeded", "Failed", "Skipped", "Cost"],
       tasks.map((each) => [
         shortName(each),
         credits(each.credits),
         count(each.succeeded),
         count(each.failed),
         count(each.skipped),
+        cost(each),
       ]),
     )}
     ${figureTable(

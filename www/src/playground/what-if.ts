@@ -1,7 +1,8 @@
-// The "What if" dialog: a comparison or a sweep of the script, apart from the simulation that is running.
+// The "What if" dialog: a comparison, a sweep or a calibration of the script, apart from the simulation that is running.
 
 import { css, html, type TemplateResult } from "lit";
 import { Panel } from "../panels/panel.ts";
+import "../panels/whatif/calibrate.ts";
 import "../panels/whatif/compare.ts";
 import type { Matching } from "../panels/whatif/matching.ts";
 import "../panels/whatif/sweep.ts";
@@ -10,7 +11,7 @@ import { tabs } from "../widgets/parts.ts";
 import { findLesson } from "./lessons.ts";
 import type { Draft } from "./storage/draft.ts";
 
-const TABS = ["Compare", "Sweep"] as const;
+const TABS = ["Compare", "Sweep", "Calibrate"] as const;
 
 /** Fires `done` when the reader should see the simulation again. */
 export class WhatIf extends Panel {
@@ -55,6 +56,11 @@ export class WhatIf extends Panel {
           .session=${session}
           @applied=${() => this.emit("done")}
         ></lagline-sweep>
+        <lagline-calibrate
+          ?hidden=${this.#tab !== "Calibrate"}
+          .session=${session}
+          @applied=${() => this.emit("done")}
+        ></lagline-calibrate>
       </div>
     `;
   }

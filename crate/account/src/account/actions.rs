@@ -13,6 +13,7 @@ use crate::clock::Workload;
 use crate::execution::dml::{checked_rows, insert_columns};
 use crate::execution::{Flow, cancelled, put_file, with_reader};
 use crate::objects::stage::{Body, File};
+use crate::objects::table::{declare_size, import_sizes};
 use crate::objects::task::TASK_NODE_PREFIX;
 use crate::objects::warehouse::reconfigure_warehouses;
 use crate::output::Output;
@@ -63,6 +64,11 @@ impl Account {
             Action::Feed { table, settings } => {
                 self.feeds.set_by_host(&mut self.world, self.sessions.default_session(), &table, settings)?
             }
+            Action::Size { table, settings } => {
+                let id = find_relation_by_text(&self.world.objects.catalog, self.sessions.default_session(), &table)?;
+                declare_size(&mut self.world.objects, &self.world.assumptions, id, &settings)?
+            }
+            Action::Sizes(sizes) => import_sizes(&mut self.world.objects, &self.world.assumptions, sizes)?,
             Action::PauseFeeds(paused) => self.feeds.set_paused(&mut self.world.clock, paused),
             Action::StubRoutines(stubs) => self.world.hosting.stubs = stubs,
             Action::Put { location, content, decoded } => {

@@ -7,7 +7,7 @@ use crate::api::Progress;
 use crate::clock::{END_OF_TIME, Event, MAX_EVENTS, Workload};
 use crate::execution::{Run, cancelled};
 use crate::id::SessionId;
-use crate::objects::warehouse::suspend_warehouse;
+use crate::objects::warehouse::{reconfigure_warehouses, suspend_warehouse};
 use crate::scheduler::alert::tick_alert;
 use crate::scheduler::event_table::write_events;
 use crate::scheduler::pipe::load_due_files;
@@ -176,6 +176,12 @@ impl Account {
             // Nobody waits for it, and the next refresh makes up for one that fails.
             Some(Event::Directory(stage)) => _ = refresh_directory(&mut self.world, stage),
             Some(Event::Alert(alert)) => tick_alert(&mut self.world, &mut self.sessions, alert),
+            Some(Event::StopCluster(_)) => reconfigure_warehouses(
+                &mut self.world.objects,
+                &mut self.world.journal,
+                &self.world.assumptions,
+                &mut self.world.clock,
+            ),
             Some(Event::AutoSuspend(warehouse)) => suspend_warehouse(
                 &mut self.world.objects,
                 &mut self.world.journal,

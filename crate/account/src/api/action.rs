@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use lagline_engine::Column;
 
-use super::{Bind, ClientRequest, DecodedFile, FeedSettings, Login};
+use super::{Bind, ClientRequest, DecodedFile, ExportedSize, FeedSettings, Login, SizeSettings};
 
 incoming! {
     pub struct AccountOptions {
@@ -79,6 +79,10 @@ incoming! {
         Inject { name: String, fault: Option<Fault> },
         /// Sets the feed of a table, or removes it.
         Feed { table: String, settings: Option<FeedSettings> },
+        /// Declares the real size of a table, whose rows are then a sample.
+        Size { table: String, settings: SizeSettings },
+        /// Declares the sizes of the tables that have these names, now or later.
+        Sizes(Vec<ExportedSize>),
         /// Stops every feed, later ones too, or starts them all again.
         PauseFeeds(bool),
         /// Whether a routine that the host can neither run nor stand in for gives a value of its type.

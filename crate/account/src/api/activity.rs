@@ -41,7 +41,10 @@ outgoing! {
         pub trigger: RefreshTrigger,
         pub inserted: u64,
         pub deleted: u64,
-        /// The changes that it read, for each input that had any.
+        /// What those rows stand for, if the table holds a sample.
+        pub real_inserted: Option<u64>,
+        pub real_deleted: Option<u64>,
+        /// The changes that it read, for each input that had any. Those of a sample are counted in real rows.
         pub inputs: Vec<InputChange>,
         pub error: Option<ErrorInfo>,
     }

@@ -1,6 +1,6 @@
 //! One node, or one refresh, seen closely.
 
-use super::{ColumnInfo, GraphNode, Place, Refresh, TaskRun};
+use super::{ColumnInfo, GraphNode, Place, Refresh, TaskRun, TimeSpent};
 
 outgoing! {
     pub struct NodeDetails {
@@ -45,6 +45,7 @@ outgoing! {
         pub queued: i64,
         pub compilation: i64,
         pub execution: i64,
+        pub time_spent: TimeSpent,
         /// What the model gives for the execution of a full refresh of the same rows.
         pub full_execution: Option<i64>,
         /// A bounded sample of the changed rows, while the table still keeps that version.

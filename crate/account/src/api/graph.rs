@@ -29,6 +29,8 @@ outgoing! {
         /// For a stream, the changes waiting in it; for a stage, its files; for a pipe, the files that wait for it.
         /// Absent for views, tasks, alerts and feeds.
         pub rows: Option<u64>,
+        /// How many rows those stand for, if they are a sample.
+        pub real_rows: Option<u64>,
         pub mode: Option<RefreshMode>,
         /// The time since a dynamic table's data timestamp.
         pub lag: Option<i64>,

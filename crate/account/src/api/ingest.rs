@@ -1,4 +1,4 @@
-//! Feeds, files and channels, as the host sees them.
+//! Feeds, sizes, files and channels, as the host sees them.
 
 use std::collections::BTreeMap;
 
@@ -37,6 +37,26 @@ incoming! {
         /// Why, as a clause about "it".
         Damaged(String),
         TooLarge(String),
+    }
+
+    /// The options of a `-- @size` comment.
+    #[cfg_attr(test, ts(optional_fields))]
+    pub struct SizeSettings {
+        pub rows: f64,
+        /// Compressed, as SHOW TABLES gives them.
+        pub bytes: Option<f64>,
+        /// The most values that each of some columns reaches.
+        pub distinct: Option<BTreeMap<String, f64>>,
+    }
+
+    /// A row of SHOW TABLES or INFORMATION_SCHEMA.TABLES.
+    #[cfg_attr(test, ts(optional_fields))]
+    pub struct ExportedSize {
+        pub database: Option<String>,
+        pub schema: Option<String>,
+        pub name: String,
+        pub rows: f64,
+        pub bytes: Option<f64>,
     }
 }
 

@@ -8,12 +8,42 @@ outgoing! {
         pub to: i64,
         /// Of all warehouses, pipes, and serverless tasks and alerts.
         pub credits: f64,
+        pub credit_range: Range,
+        /// In dollars.
+        pub credit_price: f64,
         pub tables: Vec<TableReport>,
         pub tasks: Vec<TaskReport>,
         pub warehouses: Vec<WarehouseReport>,
         pub feeds: Vec<FeedReport>,
         pub pipes: Vec<PipeReport>,
         pub alerts: Vec<AlertReport>,
+    }
+
+    /// Where a figure would lie if all work took as much less or more time as the model may be wrong.
+    pub struct Range {
+        pub low: f64,
+        pub high: f64,
+    }
+
+    /// Where the time of refreshes went, in milliseconds.
+    #[derive(Default)]
+    pub struct TimeSpent {
+        pub compiling: f64,
+        /// Waiting for the warehouse to resume, or for a slot on it.
+        pub queued: f64,
+        /// The part of execution that no warehouse shortens.
+        pub fixed: f64,
+        pub scanning: f64,
+        /// Expressions and conditions.
+        pub computing: f64,
+        pub joining: f64,
+        pub grouping: f64,
+        pub sorting: f64,
+        pub writing: f64,
+        /// Moving to disk what does not fit in memory.
+        pub spilling: f64,
+        /// Lost to other work on the same warehouse, or to an injected delay.
+        pub sharing: f64,
     }
 
     /// Every figure covers the table's whole life.
@@ -30,6 +60,11 @@ outgoing! {
         pub refreshes: RefreshCounts,
         /// Its share of the time that its warehouses were busy.
         pub credits: f64,
+        pub credit_range: Range,
+        /// How many rows it stands for, if it holds a sample.
+        pub real_rows: Option<u64>,
+        /// Over the refreshes that had work to do.
+        pub time_spent: TimeSpent,
     }
 
     #[derive(Default)]
@@ -52,6 +87,7 @@ outgoing! {
         pub skipped: u64,
         /// Its share of the time that its warehouse was busy, or its serverless credits.
         pub credits: f64,
+        pub credit_range: Range,
     }
 
     pub struct PipeReport {
@@ -79,9 +115,12 @@ outgoing! {
     pub struct WarehouseReport {
         pub name: String,
         pub size: String,
+        /// 1 or 2. A Snowpark-optimized warehouse has none.
+        pub generation: Option<u32>,
         pub running: bool,
         pub resumes: u64,
         pub credits: f64,
+        pub credit_range: Range,
         /// The part of `credits` that bought no work: waiting to suspend, and the minimum charge.
         pub idle_credits: f64,
     }

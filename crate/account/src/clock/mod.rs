@@ -18,6 +18,8 @@ pub enum Event {
     /// The next phase of a dynamic table's refresh.
     Refresh(ObjectId),
     AutoSuspend(ObjectId),
+    /// A warehouse has had a cluster to spare for long enough.
+    StopCluster(ObjectId),
     /// A root task's tick, or the check of its trigger.
     Task(ObjectId),
     /// A task's run has had its time, or was cancelled.

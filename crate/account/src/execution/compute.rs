@@ -1,6 +1,6 @@
 //! Where a task's statements run, and for how long: each holds a warehouse slot, or serverless compute.
 
-use lagline_cost::{Assumptions, Size};
+use lagline_cost::{Assumptions, Hardware, Size};
 use lagline_engine::{Error, Result};
 
 use super::run::Run;
@@ -8,7 +8,9 @@ use crate::clock::Event;
 use crate::duration::HOUR;
 use crate::objects::Objects;
 use crate::objects::task::bill_serverless;
-use crate::objects::warehouse::{Lease, acquire_slot, queued_since, release_slot, warehouse_config};
+use crate::objects::warehouse::{
+    Lease, Started, acquire_slot, queued_since, release_slot, start_execution, warehouse_config,
+};
 use crate::session::{ComputeSlot, TaskSession};
 use crate::world::World;
 
@@ -17,7 +19,7 @@ pub(super) fn acquire_compute(world: &mut World, run: &mut Run) -> Result<bool> 
     let Some(task) = run.session.task.as_mut().filter(|task| task.compute.slot.is_none()) else { return Ok(true) };
     let Some(name) = task.definition.warehouse() else {
         task.compute.slot = Some(ComputeSlot::Serverless {
-            size: serverless_size(&world.objects, &world.assumptions, task),
+            size: serverless_size(&world.objects, &world.assumptions, world.clock.now(), task),
             since: world.clock.now(),
         });
         return Ok(true);
@@ -57,12 +59,11 @@ pub(super) fn release_compute(world: &mut World, run: &mut Run) {
             Event::Run(run.id),
         ),
         Some(ComputeSlot::Serverless { size, since }) => {
-            let hours = (world.clock.now() - since) as f64 / HOUR as f64;
             bill_serverless(
                 &mut world.objects,
                 world.clock.now(),
                 task.id,
-                world.assumptions.serverless_credits(size, hours),
+                world.assumptions.serverless_credits(size, world.clock.now() - since),
             );
         }
         None => {}
@@ -70,32 +71,49 @@ pub(super) fn release_compute(world: &mut World, run: &mut Run) {
 }
 
 /// When the statement that has just done its work ends. A user's takes a millisecond, a task's the model's time.
-pub fn end_of_work(world: &World, run: &mut Run) -> i64 {
+pub fn end_of_work(world: &mut World, run: &mut Run) -> i64 {
     let Some(TaskSession { compute, .. }) = run.session.task.as_deref_mut() else {
         return world.clock.now() + 1;
     };
-    let work = run.statements.last().map_or(0.0, |started| started.work);
-    compute.heaviest_work = compute.heaviest_work.max(work);
-    let size = compute.slot.map(|slot| match slot {
-        ComputeSlot::Warehouse(warehouse) => {
-            warehouse_config(&world.objects.catalog, &world.assumptions, warehouse).size
+    let work = run.statements.last().map(|started| started.work).unwrap_or_default();
+    compute.work += work;
+    let World { objects, journal, assumptions, clock, .. } = world;
+    let extra = assumptions.task_compilation_ms as i64 + std::mem::take(&mut compute.delay);
+    match compute.slot {
+        Some(ComputeSlot::Warehouse(id)) => {
+            let execution = assumptions.execution(work, warehouse_config(&objects.catalog, assumptions, id).hardware);
+            let holder = Event::Run(run.id);
+            start_execution(
+                objects,
+                journal,
+                assumptions,
+                clock,
+                id,
+                Started { holder, execution, extra, deadline: i64::MAX },
+            );
+            clock.time_of(holder).unwrap_or(clock.now())
         }
-        ComputeSlot::Serverless { size, .. } => size,
-    });
-    let execution = size.map_or(0, |size| world.assumptions.execution_time(work, size));
-    world.clock.now() + world.assumptions.task_compilation_ms as i64 + execution + std::mem::take(&mut compute.delay)
+        Some(ComputeSlot::Serverless { size, .. }) => {
+            clock.now() + extra + assumptions.execution(work, Hardware::serverless(size)).millis()
+        }
+        None => clock.now() + extra,
+    }
 }
 
 /// The initial size at first. Later, the smallest on which the latest run would have met the task's target.
 fn serverless_size(
     objects: &Objects,
     assumptions: &Assumptions,
+    now: i64,
     TaskSession { id, definition, .. }: &TaskSession,
 ) -> Size {
     let sizes = definition.serverless_sizes();
-    let suffices = |size: &Size| match objects.get_task(*id).and_then(|task| task.heaviest_work) {
+    // A CRON's target is the time to its next tick.
+    let until_next_tick = || Some(definition.schedule.as_ref()?.next_after(now, now)? - now);
+    let target = definition.completion_target().or_else(until_next_tick).unwrap_or(HOUR);
+    let suffices = |size: &Size| match objects.get_task(*id).and_then(|task| task.latest_work) {
         None => *size >= definition.size("USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE", Size::MEDIUM),
-        Some(work) => assumptions.execution_time(work, *size) <= definition.completion_target().unwrap_or(HOUR),
+        Some(work) => assumptions.execution(work, Hardware::serverless(*size)).millis() <= target,
     };
     sizes.iter().copied().find(suffices).or(sizes.last().copied()).unwrap_or_default()
 }

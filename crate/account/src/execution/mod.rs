@@ -20,6 +20,7 @@ mod run;
 mod script;
 pub mod scripting;
 mod sessions;
+mod size;
 mod stage;
 mod statement;
 mod task;

@@ -48,6 +48,9 @@ pub fn with_reader<T>(world: &mut World, run: &mut Run, read: impl FnOnce(&mut R
         }
         started.wait = started.wait.max(effects.wait);
         started.work += effects.work;
+        if let Some(estimate) = effects.estimate.take() {
+            started.answer = estimate.reads_tables.then(|| estimate.output.into());
+        }
         let ids =
             |direct: bool| effects.references.iter().filter(move |it| !direct || !it.through_view).map(|it| it.id);
         started.accessed.direct.extend(ids(true));

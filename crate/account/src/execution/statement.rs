@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use lagline_cost::{Relation, Work};
 use lagline_engine::{Error, Result, Span};
 use lagline_planner::{place, plan_query};
 use lagline_syntax::{Identifier, Query, Statement, StatementKind};
@@ -16,6 +17,7 @@ use super::read::with_reader;
 use super::request::Command;
 use super::run::{Flow, Frame, Outcome, Run, sleep};
 use super::sessions::Sessions;
+use super::size::size_by_comment;
 use super::stage::{list_files, remove_files};
 use super::task::execute_task;
 use super::transaction::{begin_transaction, commit_statement, roll_back_transaction};
@@ -41,8 +43,10 @@ pub struct StartedStatement {
     pub id: QueryId,
     pub start: i64,
     pub accessed: Accessed,
-    /// The row operations of its queries, from which the model gives a duration.
-    pub work: f64,
+    /// From which the model gives a duration.
+    pub work: Work,
+    /// The real size of what its latest query gave, if that read a table.
+    pub answer: Option<Rc<Relation>>,
     /// What SYSTEM$WAIT has asked for. It is waited out when the rest is done.
     pub wait: i64,
     /// The streams that its commit will consume.
@@ -94,7 +98,8 @@ pub fn start_statement(
         id,
         start: world.clock.now(),
         accessed: Accessed::default(),
-        work: 0.0,
+        work: Work::default(),
+        answer: None,
         wait: 0,
         cost: 0,
         consumed: Offsets::new(),
@@ -161,6 +166,7 @@ pub(super) fn dispatch(
         StatementKind::List { stage, options } => list_files(world, run, stage, options, source),
         StatementKind::Transfer(transfer) => transfer_files(world, run, transfer, source),
         StatementKind::Access(access) => run_access(world, run, access),
+        StatementKind::Directive(size) if size.is_size() => size_by_comment(world, run, size),
         StatementKind::Directive(directive) => return Ok(Flow::Delegate(Command::Feed(directive.clone()))),
         StatementKind::Unenforced { what } => {
             run.notes.push(Note::unenforced(what, Span::default()));

@@ -49,6 +49,8 @@ pub struct Objects {
     /// So that a commit finds the streams and the tasks without a look at every table.
     by_kind: BTreeSet<(ObjectKind, ObjectId)>,
     pub staged: StagedFiles,
+    /// Those of production's tables, for the tables that take their names.
+    pub(crate) exported_sizes: std::rc::Rc<[crate::api::ExportedSize]>,
     pub faults: Faults,
     pub roles: access::Roles,
     pub event_log: EventLog,

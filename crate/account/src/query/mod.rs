@@ -11,6 +11,7 @@ mod nullability;
 mod options;
 mod resolve;
 pub mod show;
+mod sizes;
 mod stage;
 pub mod stream;
 mod target;
@@ -21,7 +22,7 @@ mod user_functions;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use lagline_cost::full_work;
+use lagline_cost::{Estimate, Work};
 use lagline_engine::{
     Batch, Column, Context, Dataflow, Delta, Error, Expr, Field, Host, Lifetime, Plan, Random, Result, Span,
 };
@@ -47,6 +48,8 @@ pub(crate) use alert::watched_table;
 pub use body::{footprint_of, statements_in, task_statements};
 pub(crate) use functions::WAIT;
 pub(crate) use nullability::never_null;
+pub(crate) use sizes::estimate_plan;
+pub use sizes::stream_relation;
 pub use stage::{Loader, loaders, pipe_loader};
 pub(crate) use stage::{METADATA, check_directory, metadata_of};
 pub use target::Dml;
@@ -103,7 +106,9 @@ pub struct Effects {
     pub notes: Vec<Note>,
     /// The next value of each sequence that was drawn from.
     pub sequences: BTreeMap<ObjectId, i128>,
-    pub work: f64,
+    pub work: Work,
+    /// Of the latest plan that it ran.
+    pub estimate: Option<Estimate>,
     /// The rows that we handled, where `work` is what Snowflake would have.
     pub effort: u64,
     pub claims: Claims,
@@ -230,7 +235,9 @@ impl<'a> Reader<'a> {
         }
         let mut dataflow = Dataflow::new(plan, Lifetime::Once)?;
         let delta = self.in_context(|context| dataflow.step(context))?;
-        self.effects.work += full_work(&dataflow.report());
+        let estimate = estimate_plan(self.world, &self.session.settings, &self.inputs, plan, &dataflow.report());
+        self.effects.work += estimate.full;
+        self.effects.estimate = Some(estimate);
         Ok(delta.inserted)
     }
 

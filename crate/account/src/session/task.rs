@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use lagline_cost::Size;
+use lagline_cost::{Size, Work};
 use lagline_engine::{Batch, Error};
 use lagline_syntax::Statement;
 
@@ -14,8 +14,8 @@ use crate::objects::task::{Attempt, Definition, GraphRunId, Origin};
 #[derive(Clone, Default)]
 pub struct Compute {
     pub slot: Option<ComputeSlot>,
-    /// The row operations of the run's heaviest statement so far.
-    pub heaviest_work: f64,
+    /// Of the run's statements so far.
+    pub work: Work,
     /// An injected delay that no statement has taken yet.
     pub delay: i64,
 }

@@ -8,7 +8,7 @@ use super::Session;
 use super::transaction::columns_changed;
 use crate::id::ObjectId;
 use crate::objects::Objects;
-use crate::objects::table::Write;
+use crate::objects::table::{RealWrite, Write};
 
 #[derive(Clone)]
 pub struct Uncommitted {
@@ -16,11 +16,12 @@ pub struct Uncommitted {
     deleted: BTreeSet<RowId>,
     /// A table of their own, so that each statement costs only what it changes.
     inserted: lagline_storage::Table,
+    real: Option<RealWrite>,
 }
 
 impl Uncommitted {
     pub fn new(types: Vec<DataType>) -> Uncommitted {
-        Uncommitted { deleted: BTreeSet::new(), inserted: lagline_storage::Table::new(types) }
+        Uncommitted { deleted: BTreeSet::new(), inserted: lagline_storage::Table::new(types), real: None }
     }
 
     pub fn add(&mut self, write: Write) -> Result<()> {
@@ -31,12 +32,13 @@ impl Uncommitted {
         let version = self.inserted.commit(0, &own, write.inserted)?;
         self.inserted.forget_before(version);
         self.deleted.extend(committed);
+        self.real = self.real.into_iter().chain(write.real).reduce(RealWrite::then);
         Ok(())
     }
 
     pub fn into_write(self, table: ObjectId) -> Result<Write> {
         let inserted = self.inserted.page(0, self.inserted.rows())?;
-        Ok(Write { table, deleted: self.deleted.into_iter().collect(), inserted })
+        Ok(Write { table, deleted: self.deleted.into_iter().collect(), inserted, real: self.real })
     }
 }
 

@@ -6,7 +6,7 @@ use lagline_syntax::{ObjectKind, Show};
 use crate::catalog::Object;
 use crate::duration::DAY;
 use crate::id::{ObjectId, SessionId};
-use crate::objects::table::Table;
+use crate::objects::table::{Table, relation_of};
 use crate::output::Listing;
 use crate::session::ROLE;
 use crate::world::World;
@@ -115,14 +115,19 @@ impl<'a> Entry<'a> {
         self.table().filter(|_| !self.is(ObjectKind::ExternalTable))
     }
 
-    pub fn rows(&self) -> Option<usize> {
-        self.stored().map(|table| table.storage.rows())
+    /// Real ones, if the table holds a sample.
+    pub fn rows(&self) -> Option<i64> {
+        self.stored().map(|table| table.size.shown_rows().unwrap_or(table.storage.rows() as u64) as i64)
     }
 
     /// Snowflake's sizes go in steps of 512 bytes, and its smallest table with a row has 1,024.
-    pub fn bytes(&self) -> Option<usize> {
-        let size = |table: &Table| table.storage.bytes().next_multiple_of(512).max(1024);
-        self.stored().map(|table| if table.storage.rows() == 0 { 0 } else { size(table) })
+    pub fn bytes(&self) -> Option<i64> {
+        let (table, world) = (self.stored()?, self.world);
+        if table.size.is_sample {
+            let real = relation_of(&world.objects, &world.assumptions, self.id, table.storage.version());
+            return Some(real.bytes().round() as i64);
+        }
+        Some(if table.storage.rows() == 0 { 0 } else { table.storage.bytes().next_multiple_of(512).max(1024) as i64 })
     }
 
     pub fn clustering_key(&self) -> Option<String> {

@@ -105,11 +105,11 @@ pub(super) fn pipe_usage(world: &World, arguments: Option<&Arguments>) -> Result
         from = arguments.time("DATE_RANGE_START")?.unwrap_or(to.min(world.clock.now()) - 10 * MINUTE);
         named = arguments.object("PIPE_NAME", ObjectKind::Pipe, world)?;
     }
-    let mut sums: BTreeMap<(i64, ObjectId), [usize; 3]> = BTreeMap::new();
+    let mut sums: BTreeMap<(i64, ObjectId), [i64; 3]> = BTreeMap::new();
     for (_, time, load) in all_loads(&world.objects) {
         if let Some(receipt) = load.by_pipe {
             let [bytes, files, billed] = sums.entry((time - time % HOUR, receipt.pipe)).or_default();
-            (*bytes, *files, *billed) = (*bytes + load.bytes, *files + 1, *billed + receipt.billed_bytes);
+            (*bytes, *files, *billed) = (*bytes + load.bytes as i64, *files + 1, *billed + receipt.billed_bytes);
         }
     }
     let hours = world.objects.serverless_bill.hours(ObjectKind::Pipe);

@@ -135,10 +135,8 @@ impl Refresh<'_> {
             ("compilationTimeMs", work.compilation),
             ("executionTimeMs", work.execution),
         ];
-        let rows =
-            [("numInsertedRows", work.inserted), ("numDeletedRows", work.deleted), ("numCopiedRows", work.copied)];
-        let rows =
-            rows.into_iter().filter(|_| self.record.succeeded()).map(|(name, count)| (name, Value::integer(count)));
+        let rows = ["numInsertedRows", "numDeletedRows", "numCopiedRows"].into_iter().zip(work.shown_rows());
+        let rows = rows.filter(|_| self.record.succeeded()).map(|(name, count)| (name, Value::integer(count)));
         Some(Value::object(rows.chain(times.map(|(name, millis)| (name, millis.into())))))
     }
 

@@ -44,7 +44,7 @@ fn a_syntax_error_costs_one_statement() {
 
 #[test]
 fn notices_say_what_was_made_ignored_or_is_pending() {
-    let script = "create table t (id int) cluster by (id);
+    let script = "create table t (id int) with tag (owner = 'me');
         create dynamic table d target_lag = '1 minute' warehouse = w as select id from t limit 5;
         select * from d; insert into t values (1); select * from d";
     let results = Simulator::new(1).execute(script);

@@ -99,7 +99,7 @@ fn a_lag_cannot_be_met_if_refreshes_are_slow() {
     let script = table("a", "refresh_mode = full", "select * from src")
         + "insert into src select seq4(), 1 from table(generator(rowcount => 100));
            -- @feed src rate = '6/minute' updates = 1";
-    let mut checked = scaled(2e6, "20 minutes", &script);
+    let mut checked = scaled(2e7, "20 minutes", &script);
     let found = checked.fires(UnmetLag, "a");
     assert!(found.fix.starts_with("It mostly executes"));
     assert!(insight::report(&checked.simulator.0).tables[0].time_above_target > 0);
@@ -411,7 +411,7 @@ fn the_inspector_agrees_on_whether_a_lag_is_met() {
     let script = table("a", "refresh_mode = full", "select * from src")
         + "insert into src select seq4(), 1 from table(generator(rowcount => 100));
            -- @feed src rate = '10/hour' updates = 1";
-    let mut checked = scaled(2e6, "0s", &script);
+    let mut checked = scaled(2e7, "0s", &script);
     let mut seen = Vec::new();
     for minute in 0..60 {
         if minute == 30 {

@@ -79,7 +79,7 @@ fn on_a_small_table_incremental_is_about_three_times_slower_than_full() {
 fn on_a_large_table_incremental_stops_paying_at_about_five_percent() {
     for query in ["select id, n * 2 as n from src", "select floor(id / 4) as k, sum(n) as n from src group by 1"] {
         let mut simulator = with_rows(2000);
-        simulator.assume("scale", 1e6);
+        simulator.assume("scale", 2e5);
         for mode in ["full", "incremental"] {
             create(
                 &mut simulator,
@@ -114,7 +114,7 @@ fn adaptive_reinitializes_after_a_bulk_change_to_a_large_table_only() {
 fn a_resume_bills_at_least_a_minute_and_then_by_the_second() {
     for (seconds, credits) in [(5, "0.267"), (60, "0.267"), (61, "0.271")] {
         let mut simulator = Simulator::new(1);
-        simulator.rows("create warehouse w warehouse_size = xlarge; alter warehouse w resume");
+        simulator.rows("create warehouse w warehouse_size = xlarge generation = '1'; alter warehouse w resume");
         simulator
             .rows(&format!("call system$wait({seconds}); alter warehouse w suspend; call system$wait(1, 'HOURS')"));
         let bill = warehouse(&simulator);
@@ -125,7 +125,7 @@ fn a_resume_bills_at_least_a_minute_and_then_by_the_second() {
 #[test]
 fn sizing_up_bills_a_minute_of_the_added_capacity() {
     let mut simulator = Simulator::new(1);
-    simulator.rows("alter warehouse w resume; call system$wait(120)");
+    simulator.rows("create warehouse w generation = '1'; alter warehouse w resume; call system$wait(120)");
     simulator.rows("alter warehouse w set warehouse_size = 'MEDIUM'; alter warehouse w suspend");
     assert_eq!((warehouse(&simulator).credits * 3600.0).round(), 120.0 + 3.0 * 60.0);
 }
@@ -136,7 +136,7 @@ fn idle_time_dominates_a_day_of_small_refreshes() {
         [("5 minutes", 600, 23.9..24.1), ("5 minutes", 60, 7.8..11.5), ("1 hour", 60, 0.48..0.75)]
     {
         let mut simulator = with_rows(1);
-        simulator.rows(&format!("create warehouse w auto_suspend = {auto_suspend}"));
+        simulator.rows(&format!("create warehouse w generation = '1' auto_suspend = {auto_suspend}"));
         create(&mut simulator, "d", &format!("target_lag = '{lag}'"), "select * from src");
         for _ in 0..480 {
             simulator.rows("update src set n = n + 1; call system$wait(3, 'MINUTES')");

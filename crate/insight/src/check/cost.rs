@@ -39,7 +39,7 @@ pub(super) fn find_idle_warehouse(world: &World, id: ObjectId) -> Option<Finding
 
     let could_suspend = warehouse.meter.time_in_pauses(from, world.clock.now(), LONG_PAUSE) > elapsed / 10;
     let waits_long = config.auto_suspend.is_none_or(|after| after > MINUTE);
-    let is_large = config.size > Size::default();
+    let is_large = config.hardware.size > Size::default();
     // An X-Small takes as many times longer as it is cheaper, so its busy hours are about the busy credits.
     let is_too_large = is_large && usage.busy < hours / 10.0;
     let (fix, settings) = match (could_suspend, waits_long, is_too_large) {

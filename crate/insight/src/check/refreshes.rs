@@ -107,12 +107,13 @@ pub(super) fn find_high_churn(objects: &Objects, assumptions: &Assumptions, id: 
     let table = Some(objects.dynamic_table(id)).filter(|table| table.mode != RefreshMode::Full)?;
     let latest = Vec::from_iter(table.history.working_refreshes().take(CHURN_REFRESHES).map(|(_, work)| work));
     let sources = table.compiled.sources.iter().filter_map(|source| objects.get_table(source.id));
-    let rows = sources.map(|source| source.storage.rows()).sum::<usize>() as f64;
+    let real_rows: f64 = sources.clone().map(|source| source.size.rows(&source.storage, assumptions.scale)).sum();
+    let rows = sources.map(|it| it.size.shown_rows().unwrap_or(it.storage.rows() as u64)).sum::<u64>() as f64;
     // Inserts alone do not count: their share falls as the table fills.
     let share = |work: &&Work| work.inputs.iter().map(|input| input.deleted).sum::<u64>() as f64 / rows;
     let least = latest.iter().map(share).fold(1.0, f64::min);
     let break_even = assumptions.incremental_break_even;
-    if latest.len() < CHURN_REFRESHES || least <= break_even || rows * assumptions.scale < LEAST_CHURNING_ROWS {
+    if latest.len() < CHURN_REFRESHES || least <= break_even || real_rows < LEAST_CHURNING_ROWS {
         return None;
     }
     let consequence = if let Some(full) = latest[0].faster_in_full() {

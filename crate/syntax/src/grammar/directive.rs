@@ -35,7 +35,8 @@ impl Grammar {
             grammar.expect("=")?;
             Ok((column, grammar.expression()?))
         };
-        let assignments = self.after("SET", |grammar| grammar.tuple(assignment))?.unwrap_or_default();
+        let list = if name.text == "SIZE" { "DISTINCT" } else { "SET" };
+        let assignments = self.after(list, |grammar| grammar.tuple(assignment))?.unwrap_or_default();
         options.extend(self.options()?);
         if !self.at_statement_end() {
             return Err(self.expected("an option, written name = value"));

@@ -40,7 +40,7 @@ struct Token {
 pub struct Tokens {
     script: Rc<str>,
     tokens: Vec<Token>,
-    /// For each `-- @feed` comment, what follows the `-- @` of its first line and the `--` of the others.
+    /// For each `-- @feed` or `-- @size` comment, what follows the `-- @` of its first line and the `--` of the others.
     directives: Vec<Vec<Span>>,
 }
 

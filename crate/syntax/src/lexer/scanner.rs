@@ -4,7 +4,7 @@ use super::text::string_value;
 use super::{Fault, Kind, Token};
 use crate::Span;
 
-const DIRECTIVE: &str = "@feed";
+const DIRECTIVES: [&str; 2] = ["@feed", "@size"];
 const LONG_SYMBOLS: [&str; 10] = ["->>", "->", "=>", "::", ":=", "<=", ">=", "<>", "!=", "||"];
 const SHORT_SYMBOLS: &str = "()[]{},;.:+-*/%=<>?!|^";
 const CURLY_QUOTES: [char; 4] = ['‘', '’', '“', '”'];
@@ -46,7 +46,8 @@ impl<'a> Scanner<'a> {
         let line = &rest[..line_length(rest)];
         let content = line[2..].trim_start();
         let end = start + line.len();
-        if content.split(is_blank).next().is_some_and(|word| word.eq_ignore_ascii_case(DIRECTIVE)) {
+        if content.split(is_blank).next().is_some_and(|word| DIRECTIVES.iter().any(|it| word.eq_ignore_ascii_case(it)))
+        {
             self.directives.push(vec![Span::new(end - content.len() + 1, end)]);
         } else if let Some(lines) = self.directives.last_mut().filter(|_| line.starts_with("--  ")) {
             let gap = lines.last().map_or("", |last| self.script[last.end..start].trim_end_matches([' ', '\t']));

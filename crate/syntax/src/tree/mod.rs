@@ -138,14 +138,20 @@ pub struct Argument {
     pub value: Expression,
 }
 
-/// The comment `-- @feed table name = value ... [set (column = expression, ...)]`.
+/// The comment `-- @feed table name = value ... [set (column = expression, ...)]`, or `-- @size` with `distinct` for `set`.
 #[derive(Debug, Clone)]
 pub struct Directive {
-    /// `FEED`.
+    /// `FEED` or `SIZE`.
     pub name: Identifier,
     pub table: Name,
     pub options: Vec<Property>,
     pub assignments: Vec<(Identifier, Expression)>,
+}
+
+impl Directive {
+    pub fn is_size(&self) -> bool {
+        self.name.text == "SIZE"
+    }
 }
 
 /// PUT or GET.

@@ -121,7 +121,8 @@ function shorten(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1)}…` : text;
 }
 
-function summaryOf({ kind, mode, rows, schedule }: GraphNode): string {
+function summaryOf({ kind, mode, rows: held, realRows, schedule }: GraphNode): string {
+  const rows = realRows ?? held;
   const unit = `${kind === "stage" ? "file" : "row"}${rows === 1 ? "" : "s"}`;
   const amount =
     rows === null ? schedule : `${shortCount(rows)} ${kind === "stream" || kind === "pipe" ? "waiting" : unit}`;

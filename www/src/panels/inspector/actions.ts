@@ -1,6 +1,6 @@
 // What the reader can do to a node. Each action comes down to SQL, or to a fault, which has no SQL.
 
-import { Pause, Play, Plus, RefreshCw, SlidersHorizontal, Timer, Zap, ZapOff, type IconNode } from "lucide";
+import { Pause, Play, Plus, RefreshCw, Ruler, SlidersHorizontal, Timer, Zap, ZapOff, type IconNode } from "lucide";
 import type { ErrorInfo, FaultOptions, GraphNode, NodeDetails } from "lagline/worker";
 import type { Session } from "../../session/session.ts";
 import type { Row } from "../../widgets/grid.ts";
@@ -64,7 +64,10 @@ export function actionsFor(details: NodeDetails): Action[] {
   const { node } = details;
   switch (node.kind) {
     case "table":
-      return [{ label: "Insert a row", icon: Plus, does: insertForm(details) }];
+      return [
+        { label: "Insert a row", icon: Plus, does: insertForm(details) },
+        { label: "Set size", icon: Ruler, does: sizeForm(node) },
+      ];
     case "feed":
       return [{ label: "Tune the feed", icon: SlidersHorizontal, does: feedForm(details) }];
     case "dynamicTable":
@@ -139,6 +142,24 @@ function feedForm({ node, definition }: NodeDetails): Form {
     note: "A feed is a comment, so the script still runs on Snowflake. Running it again replaces the feed; a rate of 0 stops it.",
     fields: [{ label: "Feed", value: definition, multiline: true }],
     command: ([text]) => statement(text),
+  };
+}
+
+function sizeForm({ name, label, realRows }: GraphNode): Form {
+  const digits = (text: string): string => text.replaceAll(/[\s,_]/g, "");
+  return {
+    heading: `Set the real size of ${label}`,
+    note: "Its rows become a sample, and its feed's rate the real one. This replaces any earlier size. Put the comment in the script too, so that a restart and What if have it.",
+    fields: [
+      { label: "Rows", value: String(realRows ?? ""), hint: "such as 2000000000" },
+      { label: "Bytes", value: "", hint: "empty: judge by the sample" },
+      { label: "Distinct values", value: "", hint: "such as customer_id = 5000000" },
+    ],
+    command: ([rows, bytes, distinct]) =>
+      statement(
+        rows &&
+          `-- @size ${name} rows = ${digits(rows)}${bytes ? ` bytes = ${digits(bytes)}` : ""}${distinct ? ` distinct (${distinct})` : ""}`,
+      ),
   };
 }
 

@@ -4,7 +4,7 @@ import { css, html, nothing, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { X } from "lucide";
 import type { GraphNode, NodeDetails, NodeKind, RefreshDetails, Report } from "lagline/worker";
-import { messageOf } from "../../format.ts";
+import { count, messageOf, plural } from "../../format.ts";
 import type { Session } from "../../session/session.ts";
 import { KINDS, MODES, statusOf } from "../../theme/vocabulary.ts";
 import { define } from "../../widgets/component.ts";
@@ -164,6 +164,7 @@ export class Inspector extends Panel {
       </div>
       <div class="summary stack">
         <p class="small muted clip">${factsOf(node).join(" · ")}</p>
+        ${node.realRows === null ? nothing : html`<p class="small muted">${plural(node.realRows, "row")} in reality, of which ${count(node.rows ?? 0)} are here as a sample.</p>`}
         ${freshness(node, this.session.graph.now, this.#tell)}
         ${feedLosses(this.session, this.#report.value?.feeds.filter(({ name }) => node.kind === "feed" && name === node.name) ?? [])}
       </div>

@@ -1,6 +1,7 @@
 // The inspector's pages: a node's freshness, its reasons and history, and one refresh's changes and plan.
 
 import { css, html, nothing, type TemplateResult } from "lit";
+import { describeTime } from "lagline/worker";
 import type {
   GraphNode,
   NodeDetails,
@@ -149,7 +150,7 @@ export function refreshHistory(refreshes: Refresh[], tell: Teller, open: (refres
           <td><button class="link figure" @click=${() => open(refresh)}>${tell(refresh.dataTimestamp)}</button></td>
           <td>${outcome(refresh)}</td>
           <td class="number">${took(refresh)}</td>
-          <td class="number">${changeCounts(refresh)}</td>
+          <td class="number">${changeCounts(inReality(refresh))}</td>
         </tr>`,
     )}
   </table>`;
@@ -172,9 +173,13 @@ export function taskHistory(runs: TaskRun[], tell: Teller): TemplateResult {
   </ol>`;
 }
 
+function inReality({ inserted, deleted, realInserted, realDeleted }: Refresh): Pick<Refresh, "inserted" | "deleted"> {
+  return { inserted: realInserted ?? inserted, deleted: realDeleted ?? deleted };
+}
+
 export function refreshHeading(refresh: Refresh, tell: Teller): TemplateResult {
   return html`${outcome(refresh)}
-    <span class="figure clip">as of ${tell(refresh.dataTimestamp)}</span> ${changeCounts(refresh)}`;
+    <span class="figure clip">as of ${tell(refresh.dataTimestamp)}</span> ${changeCounts(inReality(refresh))}`;
 }
 
 export function changes({ refresh, reasons, inserted, deleted }: RefreshDetails): TemplateResult {
@@ -183,6 +188,7 @@ export function changes({ refresh, reasons, inserted, deleted }: RefreshDetails)
     ${sample("Inserted", inserted, refresh.inserted)} ${sample("Deleted", deleted, refresh.deleted)}
     <div class="stack padded">
       ${refresh.error ? errorCallout(refresh.error) : nothing}
+      ${refresh.realInserted === null ? nothing : html`<p class="small muted">These are a sample. In reality it inserted ${plural(refresh.realInserted, "row")} and deleted ${count(refresh.realDeleted ?? 0)}.</p>`}
       ${forgotten ? html`<p class="small muted">The rows of this refresh are no longer kept.</p>` : nothing}
       ${reasonList(reasons)}
     </div>
@@ -204,12 +210,20 @@ function sample(verb: "Inserted" | "Deleted", page: RowPage | null, total: numbe
   </section>`;
 }
 
-export function plan({ plan: root, queued, compilation, execution, fullExecution }: RefreshDetails): TemplateResult {
+export function plan({
+  plan: root,
+  queued,
+  compilation,
+  execution,
+  fullExecution,
+  timeSpent,
+}: RefreshDetails): TemplateResult {
+  const parts = describeTime(timeSpent);
   const full = fullExecution === null ? "" : ` A full refresh would execute in ${elapsed(fullExecution)}.`;
   return html`<div class="stack padded small">
     <p class="muted">
       By the model it queued for ${elapsed(queued)}, compiled in ${elapsed(compilation)} and executed in
-      ${elapsed(execution)}.${full}
+      ${elapsed(execution)}.${parts && ` Most of that was ${parts}.`}${full}
     </p>
     ${
       root

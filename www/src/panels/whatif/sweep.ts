@@ -3,7 +3,7 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import { ref } from "lit/directives/ref.js";
 import { Check } from "lucide";
-import { sweep, type GraphNode, type Sweep, type WhatIfOptions } from "lagline/worker";
+import { describeCost, sweep, type GraphNode, type Sweep, type WhatIfOptions } from "lagline/worker";
 import { MINUTE, credits, duration, elapsed } from "../../format.ts";
 import { amend } from "../../session/amend.ts";
 import { define, Size, valueOf } from "../../widgets/component.ts";
@@ -89,8 +89,9 @@ export class SweepPanel extends Experiment<Sweep> {
       >`;
     return html`
       <p class="small muted">
-        Runs the script afresh under each target lag, warehouse size and auto-suspend, on the same traffic. Sizes matter
-        only once the <code>scale</code> assumption makes the tables as large as yours.
+        Runs the script afresh under each target lag, warehouse size and auto-suspend, on the same traffic, and then
+        tries the other generation. Warehouse sizes and refresh modes matter only once <code>-- @size</code> makes the
+        tables as large as yours.
       </p>
       ${this.controls(goal)} ${this.answer ? this.#outcome(this.answer) : nothing}
     `;
@@ -100,24 +101,26 @@ export class SweepPanel extends Experiment<Sweep> {
     const { settings, pick } = answer;
     const goal = this.#goal.minutes * MINUTE;
     const listed = settings.filter((setting, index) => index === 0 || setting.isEfficient);
-    const rows = listed.map(({ lag, size, autoSuspend, freshness, monthlyCredits }) => [
+    const rows = listed.map(({ lag, size, autoSuspend, generation, freshness, monthlyCredits, monthlyCost }) => [
       lag === null ? "as written" : duration(lag),
-      size ?? "as written",
+      `${size ?? "as written"}${generation === null ? "" : `, generation ${generation}`}`,
       autoSuspend === null ? "as written" : duration(autoSuspend),
       freshness === null ? "never" : elapsed(freshness),
       credits(monthlyCredits),
+      describeCost(monthlyCost),
     ]);
     return html`
       <div role="status">${verdictCallout(answer.verdict, this.#pick(answer))}</div>
       <div ${ref(this.#size.observe)}>${scatter(settings, { goal, pick, width: this.#size.width })}</div>
-      ${figureTable(["Target lag", "Size", "Auto-suspend", "Worst freshness", "Credits in 30 days"], rows)}
+      ${figureTable(["Target lag", "Size", "Auto-suspend", "Worst freshness", "Credits in 30 days", "Cost"], rows)}
     `;
   }
 
   #pick({ pick, settings: [written] }: Sweep): unknown {
     if (!pick?.sql) return "The script as written is the cheapest way to be that fresh.";
     const [cost, before] = [pick, written].map((setting) => credits(setting?.monthlyCredits ?? 0));
-    return html`The cheapest takes about ${cost} credits in 30 days, against ${before} as written.
+    return html`The cheapest takes about ${cost} credits in 30 days, against ${before} as written. That is
+      ${describeCost(pick.monthlyCost)}.
       <span class="pick stack tight">
         <code>${pick.sql}</code>
         <button class="button" title="Add them to the script, and run them" @click=${() => this.#apply(pick.sql)}>

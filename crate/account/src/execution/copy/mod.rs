@@ -24,7 +24,7 @@ use crate::objects::stage::read::{Parsed, RowError, in_file, read_file};
 use crate::objects::stage::{
     COPY_RULES, FileLoad, FirstError, LoadEffect, Location, OnError, PipeReceipt, StagedFile, files_at,
 };
-use crate::objects::table::{Table, Write, insertion_of};
+use crate::objects::table::{RealWrite, Table, Write, insertion_of};
 use crate::output::Output;
 use crate::query::Reader;
 use crate::world::World;
@@ -44,6 +44,8 @@ struct Load {
     on_error: OnError,
     files: Vec<FileLoad>,
     parts: Vec<Batch>,
+    /// What those stand for.
+    real: RealWrite,
     /// The table with the columns that the files have made it take.
     evolved: Option<Table>,
 }
@@ -115,7 +117,11 @@ pub fn load_for_pipe(
         load.read_files(reader, copy, source, &files)?;
         for (loaded, StagedFile { path, file, .. }) in load.files.iter_mut().zip(&files) {
             let received = queued.iter().find(|it| it.path == *path).map_or(file.modified, |it| it.received);
-            loaded.by_pipe = Some(PipeReceipt { pipe: id, received, billed_bytes: file.plain_bytes().len() });
+            // `scale` is applied to the bill, and a sample's own weight takes its place.
+            let weight =
+                file.fed_rows().and_then(|fed| fed.weight).map_or(1.0, |it| it / reader.world.assumptions.scale);
+            let billed_bytes = (file.plain_bytes().len() as f64 * weight) as i64;
+            loaded.by_pipe = Some(PipeReceipt { pipe: id, received, billed_bytes });
         }
         Ok(load)
     })?;
@@ -143,7 +149,16 @@ impl Load {
         let default = if is_pipe { OnError::SkipAt(1) } else { OnError::Abort };
         let on_error = options.0.text("ON_ERROR").map_or(Ok(default), OnError::parse)?;
         let converter = Converter::new(reader, copy, source, format, options, None)?;
-        Ok(Load { converter, location, is_pipe, on_error, files: Vec::new(), parts: Vec::new(), evolved: None })
+        Ok(Load {
+            converter,
+            location,
+            is_pipe,
+            on_error,
+            files: Vec::new(),
+            parts: Vec::new(),
+            real: RealWrite::default(),
+            evolved: None,
+        })
     }
 
     fn files_to_read(&mut self, reader: &mut Reader, copy: &CopyInto) -> Result<Vec<StagedFile>> {
@@ -236,7 +251,11 @@ impl Load {
             return Err(error);
         }
         self.parts.extend((load.loaded > 0).then_some(rows));
-        reader.effects.work += parsed as f64;
+        let weight = staged.file.fed_rows().and_then(|fed| fed.weight);
+        let each = weight.unwrap_or(reader.world.assumptions.scale);
+        (self.real.changes.inserted, self.real.is_sample) =
+            (self.real.changes.inserted + load.loaded as f64 * each, self.real.is_sample || weight.is_some());
+        reader.effects.work += lagline_cost::Work::parsing(parsed as f64 * each);
         self.files.push(load);
         Ok(())
     }
@@ -262,7 +281,8 @@ impl Load {
         if let Some(table) = self.evolved.take() {
             evolve::install(world, sessions, run, self.converter.table, table)?;
         }
-        insertion_of(&mut world.objects, self.converter.table, rows).map(Some)
+        let write = insertion_of(&mut world.objects, self.converter.table, rows)?;
+        Ok(Some(Write { real: self.real.is_sample.then_some(self.real), ..write }))
     }
 }
 

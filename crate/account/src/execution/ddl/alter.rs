@@ -22,7 +22,7 @@ use crate::objects::dynamic_table::{resume_dynamic_table, suspend_dynamic_table,
 use crate::objects::sequence::configure_sequence;
 use crate::objects::stream::mark_expired_streams;
 use crate::objects::view::expand_view;
-use crate::objects::warehouse::{resume_warehouse, suspend_warehouse};
+use crate::objects::warehouse::{check_warehouse, resume_warehouse, suspend_warehouse};
 use crate::objects::{Content, rules};
 use crate::output::{Note, Output};
 use crate::session::make_current;
@@ -158,7 +158,7 @@ pub(super) fn set_properties(
     world: &mut World,
     run: &mut Run,
     id: ObjectId,
-    properties: Properties,
+    mut properties: Properties,
     written: &[Property],
 ) -> Result<()> {
     let object = &world.objects.catalog[id];
@@ -178,9 +178,9 @@ pub(super) fn set_properties(
         Content::Sequence(_) => configure_sequence(&mut world.objects, id, &properties),
         Content::Table(_) if world.objects.catalog[id].kind == ObjectKind::ExternalTable => {}
         Content::Table(_) => world.objects.table_mut(id).configure(&properties),
+        Content::Warehouse(_) => check_warehouse(&mut properties, written)?,
         // These read their options when they need them.
         Content::Container
-        | Content::Warehouse(_)
         | Content::View(_)
         | Content::Stream(_)
         | Content::Routine(_)

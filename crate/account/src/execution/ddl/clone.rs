@@ -176,6 +176,7 @@ fn copy_table(objects: &mut Objects, now: i64, original: &Original, copy: &Objec
     if objects.catalog[original.id].kind != copy.kind {
         table.renumber_rows(now)?;
     }
+    table.size.restart(&table.storage, original.version);
     fork_identities(objects, &mut table, false);
     table.first_version = table.storage.version();
     table.tracked_since = None;

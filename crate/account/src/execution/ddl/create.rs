@@ -28,7 +28,8 @@ use crate::lineage::Lineage;
 use crate::objects::access::first_privileges;
 use crate::objects::container::{add_container, add_warehouse};
 use crate::objects::sequence::create_sequence;
-use crate::objects::table::{Table, declared_fields};
+use crate::objects::table::{Table, apply_exported_size, declared_fields};
+use crate::objects::warehouse::check_warehouse;
 use crate::objects::{Content, Objects, rules};
 use crate::output::Output;
 use crate::session::make_current;
@@ -64,6 +65,9 @@ pub fn create_object(
 
     check_options(create.kind, create.modifiers, &object.properties)?;
     object.privileges = first_privileges(&world.objects.catalog, &object);
+    if create.kind == ObjectKind::Warehouse {
+        check_warehouse(&mut object.properties, &create.options)?;
+    }
 
     let at_name = |error: Error| error.at(place(create.name.span));
     if let Some(existing) = world.objects.catalog.at(&object.place) {
@@ -108,7 +112,11 @@ pub fn create_object(
         }
         (_, ObjectKind::Table | ObjectKind::ExternalTable) => {
             let table = build_table(world, run, create, &object)?;
-            world.objects.add(object, Content::Table(table.into()))
+            let id = world.objects.add(object, Content::Table(table.into()));
+            if create.kind == ObjectKind::Table {
+                apply_exported_size(&mut world.objects, &world.assumptions, id)?;
+            }
+            id
         }
         (_, ObjectKind::View | ObjectKind::MaterializedView) => create_view(world, run, create, object)?,
         (Definition::Routine(routine), _) => create_routine(world, run, create, routine, source, object)?,

@@ -7,6 +7,7 @@ use lagline_syntax::{Create, Definition, ObjectKind};
 use super::restrictions::check_clustering;
 use super::template::table_of_template;
 use crate::catalog::Object;
+use crate::execution::size::size_new_table;
 use crate::execution::{Run, with_reader};
 use crate::objects::event_table::event_fields;
 use crate::objects::sequence::Sequence;
@@ -49,6 +50,7 @@ pub(super) fn build_table(world: &mut World, run: &mut Run, create: &Create, obj
         world.purger.check_room_for(&mut world.objects, &mut world.lineage, world.clock.now(), &rows)?;
         let rows = table.storage.with_new_ids(rows);
         table.first_version = table.storage.commit(world.clock.now(), &[], rows)?;
+        size_new_table(world, run, &mut table);
     }
     table.track_changes(object.properties.boolean("CHANGE_TRACKING") == Some(true));
     Ok(table)

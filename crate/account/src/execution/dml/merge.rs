@@ -56,7 +56,7 @@ pub fn run_merge(world: &mut World, run: &mut Run, merge: &Merge, source: &Rc<So
     };
     let output = Output::counts(&Vec::from_iter(Effect::counted(merge).map(|it| (it.column(), count(it)))))?;
     let inserted = Batch::concat(world.objects.table(id).storage.types(), &[&updated, &added])?;
-    let write = Write { table: id, deleted: matches.iter().map(|it| it.target).collect(), inserted };
+    let write = Write::new(id, matches.iter().map(|it| it.target).collect(), inserted);
     begin_write(world, run, vec![write], output)
 }
 

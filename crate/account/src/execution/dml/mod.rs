@@ -104,7 +104,7 @@ pub fn run_update(world: &mut World, run: &mut Run, update: &Update, source: &Rc
         inserted.columns[column] = values.take(&rows)?;
     }
     let counts = [(UPDATE_COUNTS[0], ids.len()), (UPDATE_COUNTS[1], repeated)];
-    let write = (!ids.is_empty()).then_some(Write { table: id, deleted: ids, inserted });
+    let write = (!ids.is_empty()).then_some(Write::new(id, ids, inserted));
     begin_write(world, run, Vec::from_iter(write), Output::counts(&counts)?)
 }
 
@@ -128,11 +128,7 @@ pub fn run_truncate(world: &mut World, run: &mut Run, name: &Name, if_exists: bo
 }
 
 fn deletion_of(objects: &Objects, table: ObjectId, deleted: Vec<RowId>) -> Option<Write> {
-    (!deleted.is_empty()).then(|| Write {
-        table,
-        deleted,
-        inserted: Batch::empty(objects.table(table).storage.types()),
-    })
+    (!deleted.is_empty()).then(|| Write::new(table, deleted, Batch::empty(objects.table(table).storage.types())))
 }
 
 /// The rows of a table that a statement matched, each taking its first match.

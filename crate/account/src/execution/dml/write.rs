@@ -2,6 +2,7 @@
 
 use lagline_engine::{Batch, Result};
 
+use crate::execution::size::size_write;
 use crate::execution::{Flow, Frame, Run, end_of_work, keep_writes, with_reader};
 use crate::id::ObjectId;
 use crate::objects::Objects;
@@ -31,8 +32,9 @@ pub(super) fn insertion_by(
     Ok(write)
 }
 
-pub fn begin_write(world: &mut World, run: &mut Run, writes: Vec<Write>, output: Output) -> Result<Flow> {
-    for write in &writes {
+pub fn begin_write(world: &mut World, run: &mut Run, mut writes: Vec<Write>, output: Output) -> Result<Flow> {
+    for write in &mut writes {
+        size_write(world, run, write);
         with_reader(world, run, |reader| reader.check_write(write))?;
         world.purger.check_room_for(&mut world.objects, &mut world.lineage, world.clock.now(), &write.inserted)?;
         run.access(|accessed| accessed.written.extend([write.table]));

@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use lagline_cost::{Changes, Execution};
 use lagline_engine::{Error, OperatorReport};
 use lagline_storage::Version;
 
 use super::totals::Totals;
-use crate::api::{InputChange, Refresh, RefreshAction, RefreshState, RefreshTrigger};
+use crate::api::{InputChange, Refresh, RefreshAction, RefreshState, RefreshTrigger, TimeSpent};
 use crate::catalog::Catalog;
 use crate::id::{ObjectId, QueryId};
 use crate::journal::HISTORY_KEPT;
@@ -51,10 +52,14 @@ pub struct Work {
     pub deleted: u64,
     /// Unchanged rows of rewritten micro-partitions.
     pub copied: u64,
+    /// What those rows stand for, if the table holds a sample.
+    pub real: Option<Changes>,
     /// The wait for its warehouse.
     pub queue_time: QueueTime,
     pub compilation: i64,
     pub execution: i64,
+    /// The same, with the warehouse to itself.
+    pub alone: Execution,
     /// What the model gives for executing a full refresh instead.
     pub full_execution: Option<i64>,
     pub inputs: Vec<InputChange>,
@@ -77,7 +82,26 @@ pub struct History {
 impl Work {
     /// How long a full refresh would have executed, if that is clearly shorter.
     pub fn faster_in_full(&self) -> Option<i64> {
-        self.full_execution.filter(|&full| self.execution > full + full / 10)
+        self.full_execution.filter(|&full| self.alone.millis() > full + full / 10)
+    }
+
+    /// The rows inserted, deleted and copied, as Snowflake would count them.
+    pub fn shown_rows(&self) -> [u64; 3] {
+        let real = |it: Changes| [it.inserted, it.deleted, it.copied].map(|rows| rows.round() as u64);
+        self.real.map_or([self.inserted, self.deleted, self.copied], real)
+    }
+
+    pub fn add_time_to(&self, spent: &mut TimeSpent) {
+        // A refresh that timed out did only part of its work.
+        let done = (self.execution as f64 / (self.alone.millis() as f64).max(1.0)).min(1.0);
+        let TimeSpent { scanning, computing, joining, grouping, sorting, writing, .. } = spent;
+        let activities = [scanning, computing, joining, grouping, sorting, writing];
+        activities.into_iter().zip(self.alone.activities).for_each(|(total, millis)| *total += millis * done);
+        spent.fixed += self.alone.fixed * done;
+        spent.spilling += self.alone.spilling * done;
+        spent.sharing += (self.execution - self.alone.millis() - 1).max(0) as f64;
+        spent.compiling += self.compilation as f64;
+        spent.queued += self.queued() as f64;
     }
 
     pub fn queued(&self) -> i64 {
@@ -214,6 +238,7 @@ pub fn end_of_refresh(objects: &Objects, query_id: &str) -> Option<i64> {
 
 pub fn describe_refresh(catalog: &Catalog, id: ObjectId, record: &Record) -> Refresh {
     let work = record.work.as_deref();
+    let real = work.and_then(|work| work.real);
     Refresh {
         name: catalog.full_name(id),
         data_timestamp: record.data_timestamp,
@@ -224,6 +249,8 @@ pub fn describe_refresh(catalog: &Catalog, id: ObjectId, record: &Record) -> Ref
         trigger: record.trigger,
         inserted: work.map_or(0, |work| work.inserted),
         deleted: work.map_or(0, |work| work.deleted),
+        real_inserted: real.map(|real| real.inserted.round() as u64),
+        real_deleted: real.map(|real| real.deleted.round() as u64),
         inputs: work.map(|work| work.inputs.clone()).unwrap_or_default(),
         error: record.error().map(Into::into),
     }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use lagline_cost::{Changes, Relation};
 use lagline_engine::{Batch, Delta, OperatorReport, Result};
 
 use super::history::{Record, Work};
@@ -37,12 +38,14 @@ pub struct Prepared {
     pub action: Option<RefreshAction>,
     pub outcome: Result<Change>,
     pub work: Work,
-    /// Its row operations. Absent if it needs no warehouse.
-    pub rows: Option<f64>,
-    /// Those of a full refresh.
-    pub full_rows: Option<f64>,
+    /// What it asks of its warehouse. Absent if it needs none.
+    pub load: Option<lagline_cost::Work>,
+    /// What a full refresh would.
+    pub full_load: Option<lagline_cost::Work>,
     /// Injected.
     pub delay: i64,
+    /// When its execution times out, once that has begun.
+    pub deadline: i64,
 }
 
 #[derive(Clone)]
@@ -51,6 +54,8 @@ pub struct Change {
     pub rows: NewRows,
     pub operators: Operators,
     pub report: Option<Rc<OperatorReport>>,
+    /// The real size of the table after it, and of what it writes. Absent if it had no data.
+    pub real: Option<(Relation, Changes)>,
 }
 
 /// With the ids that the operators gave, if they gave any.

@@ -28,6 +28,8 @@ pub struct Schedule {
     pub cyclic: bool,
     /// From a tick to its commit, as far as the scheduler can foresee.
     pub expected_delay: i64,
+    /// The longest that it, or a table upstream, was last seen to take from a tick to its commit.
+    pub observed_delay: i64,
     /// Greater than that of any table that it reads.
     pub depth: u32,
 }

@@ -1,11 +1,14 @@
 //! A table's counts and lags over its whole life, which outlast the seven days of its history.
 
 use super::history::Record;
-use crate::api::{RefreshAction, RefreshCounts, RefreshState};
+use crate::api::{RefreshAction, RefreshCounts, RefreshState, TimeSpent};
 
 #[derive(Clone, Default)]
 pub struct Totals {
     pub counts: RefreshCounts,
+    pub time_spent: TimeSpent,
+    /// The time of its executions: as it is, and with each multiplied by its error.
+    executed: [f64; 2],
     pub max_lag: Option<i64>,
     pub time_above_target: i64,
     /// The lag, summed over each millisecond of `observed`.
@@ -27,6 +30,11 @@ impl Totals {
             _ => &mut self.counts.failed,
         };
         *counter += record.count as u64;
+        if let Some(work) = &record.work {
+            work.add_time_to(&mut self.time_spent);
+            let millis = work.execution as f64;
+            self.executed = [self.executed[0] + millis, self.executed[1] + millis * work.alone.error];
+        }
         if record.succeeded() {
             if let Some(previous) = record.previous {
                 self.add_wait(record.start, record.end, previous, record.target_lag);
@@ -50,6 +58,11 @@ impl Totals {
             self.area += (count * (high - low)) as f64 * (low + high) as f64 / 2.0;
             self.time_above_target += count * target.map_or(0, |target| (high - low.max(target)).max(0));
         }
+    }
+
+    /// The factor by which its executions may be off.
+    pub fn error(&self) -> f64 {
+        (self.executed[1] / self.executed[0].max(1.0)).max(1.0)
     }
 
     pub fn mean_lag(&self) -> Option<i64> {

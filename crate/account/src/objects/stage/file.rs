@@ -43,6 +43,8 @@ pub struct FedRows {
     pub rows: Batch,
     /// When its first and its last change happened.
     pub happened: [i64; 2],
+    /// How many real rows each stands for, if they are a sample.
+    pub weight: Option<f64>,
 }
 
 impl File {

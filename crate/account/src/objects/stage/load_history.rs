@@ -46,7 +46,7 @@ pub struct FileLoad {
 pub struct PipeReceipt {
     pub pipe: ObjectId,
     pub received: i64,
-    pub billed_bytes: usize,
+    pub billed_bytes: i64,
 }
 
 pub struct FirstError {

@@ -1,9 +1,13 @@
 //! Tables: their columns and constraints over versioned storage.
 
 mod columns;
+mod declaration;
 mod keyed;
+pub mod keys;
 mod options;
+mod profile;
 mod rows;
+mod size;
 mod tracking;
 
 use lagline_engine::{Code, Column, Error, Field, Result};
@@ -18,8 +22,12 @@ use crate::objects::sequence::Sequence;
 use keyed::RetiredIds;
 
 pub(crate) use columns::{declared_fields, position_of, query_fields, with_unique_names};
+pub(crate) use declaration::{apply_exported_size, declare_size, import_sizes};
 pub(crate) use options::{RULES, SHARED_RULES};
+pub use profile::relation_of;
+pub(crate) use profile::{changed_relation, clustered_as, profile_table, real_write, record_write};
 pub(crate) use rows::{Write, commit_time, failed_on_column, insertion_of, surviving_table};
+pub use size::{RealSize, RealWrite};
 pub(crate) use tracking::{start_tracking, untracked_error};
 
 #[derive(Clone)]
@@ -34,6 +42,7 @@ pub struct Table {
     /// The table that it is a clone of, however many clones back. Streams on both give a row the same id.
     pub cloned_from: Option<ObjectId>,
     retired: RetiredIds,
+    pub size: RealSize,
     columns_made: u32,
 }
 
@@ -113,6 +122,7 @@ impl Table {
             tracked_since: None,
             cloned_from: None,
             retired: RetiredIds::default(),
+            size: RealSize::default(),
             columns_made: 0,
         };
         fields.into_iter().for_each(|field| table.declare(field));
@@ -192,6 +202,7 @@ pub fn table_like(objects: &mut Objects, source: ObjectId) -> Table {
         tracked_since: None,
         cloned_from: None,
         retired: RetiredIds::default(),
+        size: RealSize::default(),
         ..source.clone()
     };
     fork_identities(objects, &mut table, true);

@@ -5,7 +5,7 @@ use crate::catalog::{Rule, Shape};
 /// Those that plain and dynamic tables share. No files are written, so the Iceberg ones are only kept.
 pub const SHARED_RULES: &[Rule] = &[
     Rule::new("CHANGE_TRACKING", Shape::Boolean),
-    Rule::unenforced("CLUSTER BY"),
+    Rule::new("CLUSTER BY", Shape::Clause),
     Rule::unenforced("COPY GRANTS").fixed(),
     Rule::unenforced("COPY TAGS").fixed(),
     Rule::unenforced("COPY").fixed(),

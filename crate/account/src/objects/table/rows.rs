@@ -4,7 +4,7 @@ use lagline_engine::{Batch, Error, Result, RowId};
 use lagline_storage::Version;
 use lagline_syntax::ObjectKind;
 
-use super::Table;
+use super::{RealWrite, Table};
 use crate::id::ObjectId;
 use crate::objects::Objects;
 
@@ -14,6 +14,14 @@ pub struct Write {
     pub table: ObjectId,
     pub deleted: Vec<RowId>,
     pub inserted: Batch,
+    /// What it stands for, if that has been worked out.
+    pub real: Option<RealWrite>,
+}
+
+impl Write {
+    pub fn new(table: ObjectId, deleted: Vec<RowId>, inserted: Batch) -> Write {
+        Write { table, deleted, inserted, real: None }
+    }
 }
 
 /// A task works out the first rows of a new table before the table appears.
@@ -31,7 +39,7 @@ pub fn insertion_of(objects: &mut Objects, id: ObjectId, rows: Batch) -> Result<
     let is_dynamic = objects.catalog[id].kind == ObjectKind::DynamicTable;
     let table = surviving_table(objects, id)?;
     let inserted = if is_dynamic { table.with_private_ids(rows) } else { table.storage.with_new_ids(rows) };
-    Ok(Write { table: id, deleted: Vec::new(), inserted })
+    Ok(Write::new(id, Vec::new(), inserted))
 }
 
 impl Table {

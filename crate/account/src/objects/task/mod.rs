@@ -40,7 +40,7 @@ pub(crate) use graph_run::{
 pub(crate) use history::{KEPT_FOR, Origin, Record, coming_run, enter_in_history, group_id, new_record, task_uuid};
 pub use history::{RunCounts, describe_run, task_runs};
 pub(crate) use options::{DEFAULT_TIMEOUT, Overlap, RULES, parse_config, timed_out};
-pub(crate) use outcome::{count_failure, note_graph_outcome, note_heaviest_work, queue_launch, take_queued_launch};
+pub(crate) use outcome::{count_failure, note_graph_outcome, note_work, queue_launch, take_queued_launch};
 pub(crate) use schedule::Schedule;
 pub(crate) use timer::{
     begin_tick, check_launchable, note_triggered, plan_tick, replan_if_watching, replan_tasks_watching, resume_task,
@@ -61,8 +61,8 @@ pub struct Task {
     pub history: History,
     footprints: Footprints,
     pub serverless_credits: f64,
-    /// The row operations of the heaviest statement of its latest run, by which serverless compute is sized.
-    pub heaviest_work: Option<f64>,
+    /// That of its latest run, by which serverless compute is sized.
+    pub latest_work: Option<lagline_cost::Work>,
 
     // The rest matter only to a root.
     /// When its graph was last resumed.
@@ -120,7 +120,7 @@ impl Task {
             history: History::default(),
             footprints: Footprints::default(),
             serverless_credits: 0.0,
-            heaviest_work: None,
+            latest_work: None,
             committed_at: None,
             version: 0,
             next_tick: None,

@@ -32,8 +32,8 @@ pub fn take_queued_launch(objects: &mut Objects, root: ObjectId) -> Option<Launc
     objects.get_task_mut(root)?.queued.take()
 }
 
-pub fn note_heaviest_work(objects: &mut Objects, id: ObjectId, work: f64) {
-    edit_task(objects, id, |task| task.heaviest_work = Some(work));
+pub fn note_work(objects: &mut Objects, id: ObjectId, work: lagline_cost::Work) {
+    edit_task(objects, id, |task| task.latest_work = Some(work));
 }
 
 /// Gives whether the root has now failed too often.

@@ -49,9 +49,13 @@ impl Meter {
         self.minimums.retain(|&(until, _)| until > now);
         if rate > self.rate {
             self.minimums.push((now + MINUTE, rate - self.rate));
-        } else if rate == 0.0 {
-            let shortfall = self.shortfall(now);
-            self.minimums.clear();
+        } else if rate < self.rate {
+            // What was switched on last goes first, and its minute is paid for all the same.
+            let (owed, mut removed) = (self.shortfall(now), self.rate - rate);
+            for (_, added) in self.minimums.iter_mut().rev() {
+                (*added, removed) = ((*added - removed).max(0.0), (removed - *added).max(0.0));
+            }
+            let shortfall = owed - self.shortfall(now);
             self.total.credits += shortfall;
             self.by_hour.entry(hour_of(now)).or_default().credits += shortfall;
         }

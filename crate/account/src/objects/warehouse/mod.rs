@@ -1,52 +1,35 @@
 //! Warehouses: they resume for work, queue it past their concurrency, and suspend when idle.
 
+mod capacity;
+mod config;
 mod meter;
 
 use std::collections::VecDeque;
 
-use lagline_cost::{Assumptions, Generation, Size};
-use lagline_engine::{Error, Result, Value};
+use lagline_cost::{Assumptions, Billing, Execution};
+use lagline_engine::{Error, Result};
 use lagline_syntax::ObjectKind;
 
 use crate::api::ActivityEvent;
-use crate::catalog::{Catalog, Rule, Shape};
+use crate::catalog::Catalog;
 use crate::clock::{Clock, Event};
-use crate::duration::SECOND;
+use crate::duration::{MINUTE, SECOND};
 use crate::id::ObjectId;
 use crate::journal::Journal;
 use crate::lineage::QueueTime;
 use crate::objects::Objects;
+use capacity::Capacity;
 use meter::Meter;
 
 pub(crate) use meter::Usage;
 
-pub const RULES: &[Rule] = &[
-    Rule::new("WAREHOUSE_SIZE", Shape::Parsed(|text| Ok(Size::parse(text)?.name().into()))),
-    Rule::new("AUTO_SUSPEND", Shape::Parsed(parse_auto_suspend)),
-    Rule::new("AUTO_RESUME", Shape::Boolean),
-    Rule::new("INITIALLY_SUSPENDED", Shape::Boolean).fixed(),
-    Rule::new("MAX_CONCURRENCY_LEVEL", Shape::Integer(1, 1000)),
-    Rule::new("STATEMENT_TIMEOUT_IN_SECONDS", Shape::Integer(0, MAX_TIMEOUT_SECONDS)),
-    Rule::new("GENERATION", Shape::Word(&["1", "2"])),
-    Rule::new("WAIT_FOR_COMPLETION", Shape::Boolean),
-    Rule::unenforced("WAREHOUSE_TYPE"),
-    Rule::unenforced("RESOURCE_CONSTRAINT"),
-    Rule::unenforced("MIN_CLUSTER_COUNT"),
-    Rule::unenforced("MAX_CLUSTER_COUNT"),
-    Rule::unenforced("SCALING_POLICY"),
-    Rule::unenforced("RESOURCE_MONITOR"),
-    Rule::unenforced("ENABLE_QUERY_ACCELERATION"),
-    Rule::unenforced("QUERY_ACCELERATION_MAX_SCALE_FACTOR"),
-    Rule::unenforced("STATEMENT_QUEUED_TIMEOUT_IN_SECONDS"),
-];
-
-const DEFAULT_CONCURRENCY: i64 = 8;
-const DEFAULT_TIMEOUT_SECONDS: i64 = 172_800;
-const MAX_TIMEOUT_SECONDS: i64 = 604_800;
+pub(crate) use config::{RULES, check_warehouse};
+pub use config::{WarehouseConfig, warehouse_config};
 
 #[derive(Clone, Default)]
 pub struct Warehouse {
     pub meter: Meter,
+    pub capacity: Capacity,
     pub resumes: u64,
     pub resumed_on: Option<i64>,
     /// When it can take work. Absent while it is suspended.
@@ -67,34 +50,14 @@ pub struct Lease {
     pub consumer: ObjectId,
 }
 
-/// A warehouse's options, with the defaults filled in.
-pub struct WarehouseConfig {
-    pub size: Size,
-    pub generation: Generation,
-    pub credits_per_hour: f64,
-    /// Absent for never.
-    pub auto_suspend: Option<i64>,
-    pub auto_resume: bool,
-    pub concurrency: usize,
-    pub timeout: i64,
-}
-
-pub fn warehouse_config(catalog: &Catalog, assumptions: &Assumptions, id: ObjectId) -> WarehouseConfig {
-    let properties = &catalog[id].properties;
-    let size = properties.text("WAREHOUSE_SIZE").and_then(|name| Size::parse(name).ok()).unwrap_or_default();
-    let stated = properties.text("GENERATION").map(|it| if it == "2" { Generation::Second } else { Generation::First });
-    let generation = stated.unwrap_or(assumptions.generation());
-    let auto_suspend = properties.integer("AUTO_SUSPEND").unwrap_or(assumptions.auto_suspend_seconds as i64);
-    let timeout = properties.integer("STATEMENT_TIMEOUT_IN_SECONDS").unwrap_or(DEFAULT_TIMEOUT_SECONDS);
-    WarehouseConfig {
-        size,
-        generation,
-        credits_per_hour: assumptions.credits_per_hour(size, generation),
-        auto_suspend: (auto_suspend > 0).then_some(auto_suspend * SECOND),
-        auto_resume: properties.boolean("AUTO_RESUME").unwrap_or(true),
-        concurrency: properties.integer("MAX_CONCURRENCY_LEVEL").unwrap_or(DEFAULT_CONCURRENCY) as usize,
-        timeout: SECOND * if timeout == 0 { MAX_TIMEOUT_SECONDS } else { timeout },
-    }
+/// Work that has its slot.
+pub struct Started {
+    pub holder: Event,
+    pub execution: Execution,
+    /// More time in which it keeps the slot.
+    pub extra: i64,
+    /// It is cut short then.
+    pub deadline: i64,
 }
 
 /// Only the pipeline's work is billed, so a new warehouse waits suspended, unless it could not resume by itself.
@@ -128,6 +91,21 @@ pub fn acquire_slot(
     Ok(())
 }
 
+/// Starts the work of one that holds a slot. Its event is booked for when the work ends, and moves as other work comes
+/// and goes.
+pub fn start_execution(
+    objects: &mut Objects,
+    journal: &mut Journal,
+    assumptions: &Assumptions,
+    clock: &mut Clock,
+    id: ObjectId,
+    Started { holder, execution, extra, deadline }: Started,
+) {
+    change_warehouse(objects, journal, assumptions, clock, id, |it| {
+        it.capacity.start(holder, execution, extra, deadline)
+    });
+}
+
 /// Gives up a slot, or a place in the queue.
 pub fn release_slot(
     objects: &mut Objects,
@@ -140,6 +118,7 @@ pub fn release_slot(
     change_warehouse(objects, journal, assumptions, clock, id, |warehouse| {
         warehouse.active.retain(|lease| lease.holder != holder);
         warehouse.queue.retain(|lease| lease.holder != holder);
+        warehouse.capacity.stop(holder);
     });
 }
 
@@ -204,6 +183,7 @@ fn change_warehouse(
     if !warehouse.active.is_empty() {
         warehouse.idle_since = clock.now();
     }
+    warehouse.capacity.catch_up(clock.now());
     change(warehouse);
     if !warehouse.queue.is_empty() {
         switch_on(objects, journal, assumptions, clock.now(), id);
@@ -211,7 +191,12 @@ fn change_warehouse(
     let config = warehouse_config(&objects.catalog, assumptions, id);
     let Some(warehouse) = objects.get_warehouse_mut(id) else { return };
     let Some(ready_at) = warehouse.ready_at else { return };
-    while warehouse.active.len() < config.concurrency
+    match warehouse.capacity.scale(&config, clock.now(), warehouse.active.len() + warehouse.queue.len()) {
+        Some(time) => clock.book(Event::StopCluster(id), time),
+        None => clock.cancel(Event::StopCluster(id)),
+    }
+    warehouse.capacity.book_ends(clock);
+    while warehouse.active.len() < config.concurrency * warehouse.capacity.clusters
         && let Some(lease) = warehouse.queue.pop_front()
     {
         clock.book(lease.holder, ready_at.max(clock.now()));
@@ -220,7 +205,11 @@ fn change_warehouse(
     let idle = warehouse.active.is_empty();
     let stops = idle && warehouse.draining;
     let consumers = warehouse.active.iter().map(|lease| lease.consumer).collect();
-    warehouse.meter.set(clock.now(), if stops { 0.0 } else { config.credits_per_hour }, consumers);
+    let rate = config.credits_per_hour * warehouse.capacity.clusters as f64;
+    warehouse.meter.set(clock.now(), if stops { 0.0 } else { rate }, consumers);
+    let auto_suspend = config.auto_suspend.map_or(f64::INFINITY, |after| after.max(MINUTE) as f64);
+    let poll = assumptions.suspend_poll_seconds * SECOND as f64;
+    warehouse.capacity.set_busy((!idle).then_some(Billing { credits_per_hour: rate, auto_suspend, poll }));
 
     match config.auto_suspend.filter(|_| idle && !stops) {
         Some(after) => {
@@ -231,21 +220,14 @@ fn change_warehouse(
         None => clock.cancel(Event::AutoSuspend(id)),
     }
     if stops {
-        (warehouse.ready_at, warehouse.draining) = (None, false);
+        (warehouse.ready_at, warehouse.draining, warehouse.capacity.clusters) = (None, false, 0);
+        clock.cancel(Event::StopCluster(id));
         announce_warehouse(&objects.catalog, journal, clock.now(), id, false);
     }
 }
 
 fn announce_warehouse(catalog: &Catalog, journal: &mut Journal, now: i64, id: ObjectId, running: bool) {
     journal.announce(ActivityEvent::Warehouse { time: now, name: catalog.full_name(id), running });
-}
-
-/// NULL, like zero, is never.
-fn parse_auto_suspend(text: &str) -> Result<Value> {
-    let seconds = if text.eq_ignore_ascii_case("null") { Ok(0) } else { text.parse::<u32>() };
-    seconds
-        .map(Value::integer)
-        .map_err(|_| Error::snowflake(format!("invalid value [{text}] for parameter 'AUTO_SUSPEND'")))
 }
 
 /// A wait that began at `from` and ends now.

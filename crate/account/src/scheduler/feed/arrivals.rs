@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::traffic::Traffic;
-use crate::duration::{DAY, HOUR, SECOND};
+use crate::duration::{DAY, HOUR, MINUTE, SECOND};
 
 #[derive(Clone)]
 pub struct Arrivals {
@@ -28,6 +28,22 @@ struct Stretch {
     rows: f64,
     /// The events that were owed at its start, less those that have happened in it.
     balance: f64,
+}
+
+/// The events of one delivery.
+pub struct Events {
+    /// Of those for which a row is made.
+    pub times: Vec<i64>,
+    pub count: u64,
+    /// When the first and the last happened.
+    pub happened: [i64; 2],
+}
+
+impl Events {
+    /// There is at least one.
+    pub fn each_made(times: Vec<i64>) -> Events {
+        Events { count: times.len() as u64, happened: [times[0], times[times.len() - 1]], times }
+    }
 }
 
 impl Arrivals {
@@ -86,6 +102,32 @@ impl Arrivals {
             self.apply_pause();
         }
         times
+    }
+
+    /// The next delivery, however large, with a row for each minute that it covers and at least one.
+    pub fn take_sample(&mut self) -> Events {
+        let last = self.next_delivery().map_or(0, |delivery| delivery - self.traffic.delay);
+        let mut events = Events::each_made(self.take_batch((self.traffic.batch / MINUTE).max(1) as usize));
+        while let Some(time) = self.next_event.filter(|&time| time <= last) {
+            let (skipped, latest) = self.skip_until(self.pause.map_or(last, |(from, _)| from.min(last)));
+            (events.count, events.happened[1]) = (events.count + 1 + skipped, time.max(latest));
+            self.next_event = Some(self.draw_event());
+            self.apply_pause();
+        }
+        let ([first, last], made) = (events.happened, events.times.len() as i64);
+        if events.count > made as u64 {
+            events.times = (1..=made).map(|nth| first + (last - first) * nth / made).collect();
+        }
+        events
+    }
+
+    /// Passes the events of this stretch up to a time. Gives their number, and the time of the last.
+    fn skip_until(&mut self, time: i64) -> (u64, i64) {
+        let Stretch { from, until, rows, balance } = self.stretch;
+        let (period, reach) = (self.traffic.rate.period as f64, time.min(until - 1) - from);
+        let skipped = (((reach as f64 + 0.5) * rows / period + balance).ceil() - 1.0).max(0.0);
+        self.stretch.balance -= skipped;
+        (skipped as u64, from + reach.min(((skipped - balance) * period / rows).round() as i64))
     }
 
     fn draw_event(&mut self) -> i64 {

@@ -1,7 +1,10 @@
 //! A feed's event: it commits one batch, or records why it could not.
 
+use lagline_cost::Changes;
 use lagline_engine::{Batch, Error, Result};
 
+use super::arrivals::Events;
+use super::draft::Draft;
 use super::files::deliver_file;
 use super::{Feed, Feeds};
 use crate::api::ActivityEvent;
@@ -11,11 +14,13 @@ use crate::duration::MINUTE;
 use crate::id::FeedId;
 use crate::journal::Journal;
 use crate::objects::sequence::advance_sequences;
-use crate::objects::table::{Write, surviving_table};
+use crate::objects::table::{RealWrite, Write, surviving_table};
 use crate::world::World;
 
 /// A larger batch commits in parts, so that each step of the clock stays short.
 const MOST_IN_ONE_STEP: usize = 20_000;
+/// Freshness is measured on at most so many of the changes that a sample stands for, in each batch.
+const MOST_TRACED: u64 = 16;
 const FAILURES_BEFORE_GIVING_UP: u32 = 5;
 /// A feed stops filling a table well before a browser tab would run out of memory.
 const MOST_CELLS: usize = 50_000_000;
@@ -93,32 +98,57 @@ pub(super) fn deliver_initial_rows(world: &mut World, feed: &mut Feed) -> Result
     let shares = (std::mem::take(&mut traffic.updates), std::mem::take(&mut traffic.deletes));
     // They stand for files that were loaded before, so they go straight to the table.
     let stage = feed.settings.stage.take();
-    commit_batch(world, feed, &times, [world.clock.now(); 2])?;
+    commit_batch(world, feed, &Events { happened: [world.clock.now(); 2], ..Events::each_made(times) }, false)?;
     feed.settings.stage = stage;
     (feed.arrivals.traffic.updates, feed.arrivals.traffic.deletes) = shares;
     Ok(())
 }
 
-/// Gives the number of its events.
+/// Gives the number of rows that it made.
 fn deliver_batch(world: &mut World, feed: &mut Feed) -> usize {
-    let times = feed.arrivals.take_batch(MOST_IN_ONE_STEP);
-    match commit_batch(world, feed, &times, [times[0], times[times.len() - 1]]) {
+    let is_sample = feed.table.and_then(|id| world.objects.get_table(id)).is_none_or(|table| table.size.is_sample);
+    let events = match is_sample {
+        true => feed.arrivals.take_sample(),
+        false => Events::each_made(feed.arrivals.take_batch(MOST_IN_ONE_STEP)),
+    };
+    match commit_batch(world, feed, &events, is_sample) {
         Ok(()) => {
-            feed.health.delivered += times.len() as u64;
+            feed.health.delivered += events.count;
             feed.health.failures_in_a_row = 0;
         }
-        Err(error) => record_loss(&mut world.journal, world.clock.now(), feed, times.len(), error),
+        Err(error) => record_loss(&mut world.journal, world.clock.now(), feed, events.count, error),
     }
-    times.len()
+    events.times.len()
 }
 
-fn commit_batch(world: &mut World, feed: &mut Feed, times: &[i64], happened: [i64; 2]) -> Result<()> {
+/// What the rows of a batch stand for. A few rows show the mix of changes poorly, so it is the feed's own, unless the
+/// table's keys decide it.
+fn real_changes(feed: &Feed, draft: &Draft, events: &Events) -> Changes {
+    let (count, made) = (events.count as f64, events.times.len() as f64);
+    let upserts = feed.recipe.as_ref().is_some_and(|recipe| recipe.repeatable_key.is_some());
+    let [updates, deletes] = match upserts || count == made {
+        true => [draft.updated.rows as f64 / made, draft.deleted.len() as f64 / made],
+        false => [feed.arrivals.traffic.updates, feed.arrivals.traffic.deletes],
+    };
+    Changes { inserted: count * (1.0 - deletes), deleted: count * (updates + deletes), ..Changes::default() }
+}
+
+fn commit_batch(world: &mut World, feed: &mut Feed, events: &Events, is_sample: bool) -> Result<()> {
+    let Events { ref times, count, happened } = *events;
     let draft = feed.draft(world, times)?;
     if let Some(location) = feed.location(world)? {
         check_cells(&world.objects.table(draft.table).storage)?;
         advance_sequences(&mut world.objects, &draft.sequences);
-        return deliver_file(world, feed, &location, draft, happened);
+        return deliver_file(
+            world,
+            feed,
+            &location,
+            draft,
+            happened,
+            is_sample.then(|| count as f64 / times.len() as f64),
+        );
     }
+    let real = is_sample.then(|| RealWrite { changes: real_changes(feed, &draft, events), is_sample });
     [&draft.inserted, &draft.updated].into_iter().try_for_each(|rows| {
         world.purger.check_room_for(&mut world.objects, &mut world.lineage, world.clock.now(), rows)
     })?;
@@ -130,21 +160,23 @@ fn commit_batch(world: &mut World, feed: &mut Feed, times: &[i64], happened: [i6
     let inserted = Batch::concat(storage.types(), &[&draft.updated, &inserted])?;
     let deleted = [&draft.deleted, draft.updated.row_ids()?].concat();
     advance_sequences(&mut world.objects, &draft.sequences);
-    commit_and_announce(world, Write { table: draft.table, deleted, inserted })?;
-    world.lineage.note_delivery(&world.objects.catalog, world.clock.now(), draft.table, times.len(), happened);
+    commit_and_announce(world, Write { table: draft.table, deleted, inserted, real })?;
+    let traced = times.len().max(count.min(MOST_TRACED) as usize);
+    world.lineage.note_delivery(&world.objects.catalog, world.clock.now(), draft.table, traced, happened);
     feed.profile.skip_own_commit(world.objects.table(draft.table).storage.version());
     Ok(())
 }
 
 fn check_cells(storage: &lagline_storage::Table) -> Result<()> {
     if storage.rows().saturating_mul(storage.types().len()) >= MOST_CELLS {
-        return Err(Error::limit(format!("The table holds {MOST_CELLS} values, as many as a feed will give it.")));
+        return Err(Error::limit(format!("The table holds {MOST_CELLS} values, as many as a feed will give it."))
+            .with_hint("For a real rate, declare the table's size first: -- @size TABLE rows = N"));
     }
     Ok(())
 }
 
-fn record_loss(journal: &mut Journal, now: i64, feed: &mut Feed, events: usize, error: Error) {
-    feed.health.lost += events as u64;
+fn record_loss(journal: &mut Journal, now: i64, feed: &mut Feed, events: u64, error: Error) {
+    feed.health.lost += events;
     feed.health.failures_in_a_row += 1;
     if feed.has_given_up() {
         let reason = format!("Its feed failed {FAILURES_BEFORE_GIVING_UP} times in a row. {}", error.message);

@@ -31,6 +31,7 @@ pub(super) fn deliver_file(
     at: &Location,
     draft: Draft,
     happened: [i64; 2],
+    weight: Option<f64>,
 ) -> Result<()> {
     let (fields, rows) = (world.objects.table(draft.table).fields(), draft.inserted);
     let line = |row| {
@@ -45,6 +46,6 @@ pub(super) fn deliver_file(
     // The count of changes tells apart the files of one instant.
     let (name, now) = (world.objects.catalog[draft.table].name().to_lowercase(), world.clock.now());
     let path = at.path_of(&format!("{name}_{now}_{:010}.json", feed.health.delivered));
-    let body = Body::Fed(Rc::new(FedRows { table: feed.name(), fields, rows, happened }));
+    let body = Body::Fed(Rc::new(FedRows { table: feed.name(), fields, rows, happened, weight }));
     stage_file(world, at.stage, path, File::new(text.into(), body, now))
 }

@@ -6,7 +6,6 @@ mod deliver;
 mod draft;
 mod files;
 mod generator;
-mod keys;
 mod pattern;
 mod profile;
 mod recipe;
@@ -39,7 +38,6 @@ use profile::TableProfile;
 use recipe::Recipe;
 use traffic::Traffic;
 
-pub use keys::{is_identifier, subject_words, words};
 pub use status::FEED_NODE_PREFIX;
 
 #[derive(Clone, Default)]
@@ -138,6 +136,9 @@ impl Feeds {
             return Err(
                 Error::usage(format!("A feed cannot write to the {kind} {name}.")).with_hint("Feed a plain table.")
             );
+        }
+        if !world.objects.table(table).size.is_sample {
+            traffic.check_unsampled()?;
         }
         let path = world.objects.catalog.path(table);
         let generation = self.generations.get(&path).unwrap_or(&0);

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use lagline_engine::{DataType, Field, Value};
 
-use super::keys::{is_identifier, subject_words, words};
 use super::profile::Vocabulary;
+use crate::objects::table::keys::{is_identifier, subject_words, words};
 use Pattern::*;
 
 #[derive(Clone)]

@@ -5,11 +5,11 @@ use lagline_engine::{Error, Expr, ExprKind, Field, Result, Volatility};
 use lagline_planner::{bind_row_expression, place};
 
 use super::Override;
-use super::keys::{foreign_keys, is_countable, is_identifier, key_columns};
 use super::pattern::Pattern;
 use super::profile::TableProfile;
 use crate::id::ObjectId;
 use crate::objects::routine::External;
+use crate::objects::table::keys::{foreign_keys, is_countable, is_identifier, key_columns};
 use crate::objects::table::{ColumnId, Table, position_of};
 use crate::query::{Dml, Reader};
 

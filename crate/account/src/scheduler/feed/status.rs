@@ -75,6 +75,7 @@ impl Feed {
             kind: NodeKind::Feed,
             state: self.state(),
             rows: None,
+            real_rows: None,
             mode: None,
             lag: None,
             target_lag: None,

@@ -10,7 +10,9 @@ use crate::api::FeedSettings;
 use crate::catalog::span_of_option;
 use crate::duration::{DAY, HOUR, MINUTE, SECOND, parse_duration, spell_exactly};
 
-const MOST_PER_SECOND: f64 = 100_000.0;
+const MOST_PER_SECOND: f64 = 1e9;
+/// For a table that holds every row.
+const MOST_MADE_PER_SECOND: f64 = 100_000.0;
 const MOST_INITIAL_ROWS: f64 = 100_000.0;
 const LONGEST_GAP: i64 = 31 * DAY;
 
@@ -60,12 +62,20 @@ impl BadOption {
 }
 
 impl Traffic {
+    pub fn check_unsampled(&self) -> Result<(), Error> {
+        if self.rate.peak_per_second(self.bursts) <= MOST_MADE_PER_SECOND {
+            return Ok(());
+        }
+        let BadOption { error, .. } =
+            BadOption::new("RATE", format_args!("at most {MOST_MADE_PER_SECOND}/second, in bursts too"));
+        Err(error.with_hint("For a real rate, declare the table's size first: -- @size TABLE rows = N"))
+    }
+
     pub fn new(settings: &FeedSettings) -> Checked<Traffic> {
         let rate =
             Rate::parse(&settings.rate).ok_or_else(|| BadOption::new("RATE", "such as '10/second', '3/hour' or 0"))?;
         let bursts = Bursts::new(settings)?;
-        let per_second = rate.rows * SECOND as f64 / rate.period as f64;
-        if per_second * bursts.map_or(1.0, |bursts| bursts.factor) > MOST_PER_SECOND {
+        if rate.peak_per_second(bursts) > MOST_PER_SECOND {
             return Err(BadOption::new("RATE", format_args!("at most {MOST_PER_SECOND}/second, in bursts too")));
         }
         if rate.rows > 0.0 && rate.period as f64 / rate.rows > LONGEST_GAP as f64 {
@@ -113,6 +123,10 @@ impl Bursts {
 }
 
 impl Rate {
+    fn peak_per_second(self, bursts: Option<Bursts>) -> f64 {
+        self.rows * SECOND as f64 / self.period as f64 * bursts.map_or(1.0, |bursts| bursts.factor)
+    }
+
     /// Reads `10/second`, `10 rows/second`, `1/5 minutes` or `0`.
     fn parse(text: &str) -> Option<Rate> {
         let Some((rows, period)) = text.split_once('/') else {

@@ -1,5 +1,6 @@
 //! Stores a refresh's rows when it ends.
 
+use lagline_cost::Changes;
 use lagline_engine::{Batch, Delta, Result, RowId};
 
 use super::compute::outside_frozen_region;
@@ -7,7 +8,7 @@ use crate::api::RefreshMode;
 use crate::commit::commit;
 use crate::id::ObjectId;
 use crate::objects::dynamic_table::{Change, Invalidation, NewRows, Work};
-use crate::objects::table::Write;
+use crate::objects::table::{RealWrite, Write};
 use crate::query::Reader;
 use crate::session::Session;
 use crate::world::World;
@@ -34,7 +35,7 @@ pub(super) fn commit_refresh(world: &mut World, id: ObjectId, change: Change, wo
 }
 
 fn commit_change(world: &mut World, id: ObjectId, change: Change, work: &mut Work) -> Result<()> {
-    let Change { basis, rows, operators, report } = change;
+    let Change { basis, rows, operators, report, real } = change;
     let (first, mut id_offset) =
         (world.objects.dynamic_table(id).basis.is_none(), world.objects.dynamic_table(id).id_offset());
     let stored = world.objects.table_mut(id);
@@ -51,22 +52,30 @@ fn commit_change(world: &mut World, id: ObjectId, change: Change, work: &mut Wor
         }
     };
     if let Some((deleted, inserted)) = write {
-        let write = Write { table: id, deleted, inserted };
+        let write = Write::new(id, deleted, inserted);
         let is_backfilled = world.objects.catalog[id].properties.get("BACKFILL FROM").is_some();
         let write =
             if first && !is_backfilled { write } else { outside_frozen_region(world, write, basis.data_timestamp)? };
         let (deleted, inserted) = (write.deleted.len() as u64, write.inserted.rows as u64);
-        if deleted + inserted > 0 {
+        let sampled = real.as_ref().filter(|(answer, _)| !answer.is_whole);
+        let real = sampled.map(|&(ref answer, changes)| RealWrite { changes, is_sample: answer.is_declared });
+        work.real = real.filter(|real| real.is_sample).map(|real| real.changes);
+        // What reads the table must wake for a real change, though none of it fell in the sample.
+        if deleted + inserted > 0 || real.is_some_and(|real| real.changes.rows() >= 1.0) {
             Reader::new(world, &Session::of_refresh(&basis.compiled)).check_rows(
                 world.objects.catalog[id].name(),
                 world.objects.table(id),
                 &write.inserted,
             )?;
             world.purger.check_room_for(&mut world.objects, &mut world.lineage, world.clock.now(), &write.inserted)?;
-            commit(world, write)?;
+            let changes = Changes { inserted: inserted as f64, deleted: deleted as f64, ..Changes::default() };
+            commit(world, Write { real: real.or(Some(RealWrite { changes, is_sample: false })), ..write })?;
         }
         (work.deleted, work.inserted, work.copied) =
             (deleted, inserted, (rows_before - deleted).min(deleted * ROWS_IN_PARTITION));
+    }
+    if let Some((answer, _)) = &real {
+        world.objects.table_mut(id).derive_size(answer, world.assumptions.scale);
     }
     let table = world.objects.dynamic_table_mut(id);
     report.into_iter().for_each(|report| table.history.add_plan(basis.data_timestamp, report));

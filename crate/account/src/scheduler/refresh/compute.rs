@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use lagline_cost::{Assumptions, Compilation, full_work};
-use lagline_engine::{Batch, Code, Dataflow, Delta, Error, Lifetime, OperatorReport, Result, RowId};
+use lagline_cost::{Assumptions, Changes, Compilation, Estimate, Hardware};
+use lagline_engine::{Batch, Code, Dataflow, Delta, Error, Lifetime, Result, RowId};
 use lagline_storage::Version;
 
 use super::RefreshScheduler;
@@ -13,14 +13,14 @@ use crate::execution::ddl::recompile;
 use crate::id::ObjectId;
 use crate::objects::Objects;
 use crate::objects::dynamic_table::{
-    Basis, Change, Compiled, NewRows, Operators, Prepared, TargetLag, Work, check_change_history, check_initialized,
+    Basis, Change, NewRows, Operators, Prepared, TargetLag, Work, check_change_history, check_initialized,
     reason_to_rebuild, start_tracking_sources,
 };
 use crate::objects::sequence::advance_sequences;
-use crate::objects::table::Write;
+use crate::objects::table::{Table, Write, changed_relation, clustered_as};
 use crate::objects::warehouse::warehouse_config;
 use crate::query::dynamic_table::{active_share, frozen_rows, refresh_reader, unfrozen_positions};
-use crate::query::{Input, Reader};
+use crate::query::{Input, Reader, estimate_plan};
 use crate::session::Session;
 use crate::world::World;
 
@@ -34,8 +34,9 @@ impl RefreshScheduler {
             action: None,
             outcome: Err(Error::internal("A refresh was not prepared.")),
             work: Work::default(),
-            rows: None,
-            full_rows: None,
+            load: None,
+            full_load: None,
+            deadline: i64::MAX,
             delay: injected.delay,
         };
         let from_empty = world.objects.dynamic_table(id).basis.is_none();
@@ -44,14 +45,13 @@ impl RefreshScheduler {
                 .and_then(|change| injected.error.map_or(Ok(change), Err)),
             Err(error) => Err(error),
         };
-        world.clock.workload.add_rows(prepared.rows.unwrap_or(0.0) as u64);
         let compilation = match prepared.action.unwrap_or(RefreshAction::NoData) {
             RefreshAction::NoData => Compilation::NoData,
             RefreshAction::Full if !from_empty => Compilation::Full,
             RefreshAction::Incremental if !from_empty => Compilation::Incremental,
             RefreshAction::Full | RefreshAction::Incremental | RefreshAction::Reinitialize => Compilation::Initial,
         };
-        let delay_without_warehouse = if prepared.rows.is_none() { injected.delay } else { 0 };
+        let delay_without_warehouse = if prepared.load.is_none() { injected.delay } else { 0 };
         prepared.work.compilation = world.assumptions.compilation_time(compilation) + delay_without_warehouse;
         Some(prepared)
     }
@@ -112,10 +112,11 @@ fn compute_change(world: &mut World, id: ObjectId, basis: Basis, prepared: &mut 
 
     if old.as_ref().is_some_and(|old| old.versions == basis.versions) && !basis.compiled.traits.reads_clock {
         prepared.action = Some(RefreshAction::NoData);
-        return Ok(Change { basis, rows: NewRows::Same, operators, report: None });
+        return Ok(Change { basis, rows: NewRows::Same, operators, report: None, real: None });
     }
-    prepared.rows = Some(0.0);
-    prepared.work.inputs = old.as_ref().map(|old| input_changes(&world.objects, old, &basis)).unwrap_or_default();
+    prepared.load = Some(Default::default());
+    prepared.work.inputs =
+        old.as_ref().map(|old| input_changes(&world.objects, &world.assumptions, old, &basis)).unwrap_or_default();
     prepared.action = Some(match mode {
         RefreshMode::Full => RefreshAction::Full,
         _ if old.is_none() && !first => RefreshAction::Reinitialize,
@@ -124,37 +125,41 @@ fn compute_change(world: &mut World, id: ObjectId, basis: Basis, prepared: &mut 
     prepared.work.reinit_reason = rebuild.filter(|_| mode != RefreshMode::Full);
 
     let old = old.filter(|_| mode != RefreshMode::Full);
-    let (dataflow, delta) = step_operators(world, id, operators, old.as_ref(), &basis)?;
+    let (dataflow, delta, estimate) = step_operators(world, id, operators, old.as_ref(), &basis)?;
     let report = dataflow.report();
-    let full_rows = full_work(&report) * active_share(world, id, basis.data_timestamp)?;
-    (prepared.rows, prepared.full_rows) = (Some(full_rows), Some(full_rows));
+    let active = active_share(world, id, basis.data_timestamp)?;
+    let stored = clustered_as(&world.objects, id, estimate.output.materialized());
+    let full = (estimate.full + stored.writing(stored.rows)).times(active);
+    let mut changes = world.assumptions.with_copies(&stored, estimate.output.changes);
+    changes.copied *= active;
+    let incremental = estimate.incremental + stored.changing(changes);
+
+    (prepared.load, prepared.full_load) = (Some(full), Some(full));
     let rows = if old.is_none() {
         NewRows::Replaced(delta.inserted)
     } else if mode == RefreshMode::Adaptive
-        && prefers_rebuild(&world.objects, &world.assumptions, id, &basis.compiled, &report)
+        && world.assumptions.prefers_rebuild(incremental, full, hardware_of(world, id), basis.compiled.is_plain())
     {
         prepared.action = Some(RefreshAction::Reinitialize);
         prepared.work.reinit_reason = Some("So much had changed that rebuilding was cheaper.".into());
         NewRows::Replaced(step_operators(world, id, Operators::default(), None, &basis)?.1.inserted)
     } else {
-        prepared.rows = Some(world.assumptions.incremental_work(&report));
+        prepared.load = Some(incremental);
         NewRows::Changed(delta)
     };
+    if matches!(rows, NewRows::Replaced(_)) {
+        let Table { size, storage, .. } = world.objects.table(id);
+        let deleted = size.rows(storage, world.assumptions.scale) * active;
+        changes = Changes { inserted: stored.rows * active, deleted, ..Changes::default() };
+    }
     let operators = Operators((mode != RefreshMode::Full).then_some(dataflow));
-    Ok(Change { basis, rows, operators, report: Some(Rc::new(report)) })
+    Ok(Change { basis, rows, operators, report: Some(Rc::new(report)), real: Some((estimate.output, changes)) })
 }
 
-fn prefers_rebuild(
-    objects: &Objects,
-    assumptions: &Assumptions,
-    id: ObjectId,
-    compiled: &Compiled,
-    report: &OperatorReport,
-) -> bool {
-    let warehouse = objects.catalog.find_warehouse(&objects.dynamic_table(id).config.warehouse);
-    let size =
-        warehouse.map(|warehouse| warehouse_config(&objects.catalog, assumptions, warehouse).size).unwrap_or_default();
-    assumptions.prefers_rebuild(report, size, compiled.is_plain())
+fn hardware_of(world: &World, id: ObjectId) -> Hardware {
+    let catalog = &world.objects.catalog;
+    let warehouse = catalog.find_warehouse(&world.objects.dynamic_table(id).config.warehouse);
+    warehouse.map(|warehouse| warehouse_config(catalog, &world.assumptions, warehouse).hardware).unwrap_or_default()
 }
 
 /// Steps the operators from `old`, or from empty, to `new`. Lost state is first rebuilt from the pinned versions.
@@ -164,7 +169,7 @@ fn step_operators(
     operators: Operators,
     old: Option<&Basis>,
     new: &Basis,
-) -> Result<(Dataflow, Delta)> {
+) -> Result<(Dataflow, Delta, Estimate)> {
     let compiled = &*new.compiled;
     let sources = || compiled.sources.iter().map(|source| source.id);
     let snapshots =
@@ -195,16 +200,22 @@ fn step_operators(
     if delta.inserted.types().into_iter().ne(compiled.fields.iter().map(|field| field.data_type)) {
         delta.inserted = reader.convert(&delta.inserted, &compiled.fields)?;
     }
-    let drawn = reader.effects.sequences;
+    let estimate = estimate_plan(world, &compiled.settings, &reader.inputs, &compiled.plan, &dataflow.report());
+    let (drawn, effort) = (reader.effects.sequences, reader.effects.effort);
+    world.clock.workload.add_rows(effort);
     advance_sequences(&mut world.objects, &drawn);
-    Ok((dataflow, delta))
+    Ok((dataflow, delta, estimate))
 }
 
-fn input_changes(objects: &Objects, old: &Basis, new: &Basis) -> Vec<InputChange> {
+fn input_changes(objects: &Objects, assumptions: &Assumptions, old: &Basis, new: &Basis) -> Vec<InputChange> {
     let mut changes: Vec<InputChange> = Vec::new();
     for (source, (&from, &to)) in new.compiled.sources.iter().zip(old.versions.iter().zip(&new.versions)) {
         if let Some(activity) = objects.table(source.id).storage.activity(from, to).ok().filter(|_| from != to) {
             let (inserted, deleted) = (activity.inserted + activity.updated, activity.deleted + activity.updated);
+            let real = || changed_relation(objects, assumptions, source.id, from, to).changes;
+            let real = objects.table(source.id).size.is_sample.then(real);
+            let [inserted, deleted] =
+                real.map_or([inserted, deleted], |it| [it.inserted, it.deleted].map(|rows| rows.round() as u64));
             let change = InputChange { name: objects.catalog.full_name(source.id), inserted, deleted };
             if !changes.contains(&change) {
                 changes.push(change);
@@ -231,5 +242,5 @@ pub(super) fn outside_frozen_region(world: &mut World, write: Write, time: i64) 
     let left_behind = storage.fetch(&Vec::from_iter(taken))?;
     deleted.extend(left_behind.row_ids()?);
     let left_behind = world.objects.table_mut(id).with_private_ids(left_behind);
-    Ok(Write { table: id, deleted, inserted: Batch::concat(&inserted.types(), &[&inserted, &left_behind])? })
+    Ok(Write::new(id, deleted, Batch::concat(&inserted.types(), &[&inserted, &left_behind])?))
 }

@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use lagline_cost::Assumptions;
 use lagline_engine::{Code, Error, Result};
 
 use super::RefreshScheduler;
 use super::commit::commit_refresh;
-use super::topology::period_for;
+use super::tick::is_overloaded;
+use super::topology::{period_for, period_outlasting};
 use crate::api::{ActivityEvent, RefreshAction, RefreshMode, RefreshState, RefreshTrigger};
-use crate::clock::{Clock, Event};
+use crate::clock::Event;
 use crate::id::ObjectId;
 use crate::lineage::{DerivedCommit, Lineage, QueueTime};
 use crate::objects::Objects;
@@ -17,7 +17,9 @@ use crate::objects::dynamic_table::{
     FAILURES_BEFORE_SUSPENSION, Job, Phase, Prepared, Record, Suspension, SuspensionCause, Work,
 };
 use crate::objects::table::commit_time;
-use crate::objects::warehouse::{Lease, acquire_slot, queued_since, release_slot, warehouse_config};
+use crate::objects::warehouse::{
+    Lease, Started, acquire_slot, queued_since, release_slot, start_execution, warehouse_config,
+};
 use crate::world::World;
 
 const CANCELLED: Code = Code::without_state(2724);
@@ -33,16 +35,9 @@ impl RefreshScheduler {
             Phase::Waiting => Some(Phase::Waiting),
             Phase::Starting { input } => self.start_job(world, id, &mut record, input),
             Phase::Compiling(prepared) => queue_job(world, id, &mut record, prepared),
-            Phase::Queued(prepared, warehouse) => Some(execute_job(
-                &world.objects,
-                &world.assumptions,
-                &mut world.clock,
-                id,
-                &record,
-                prepared,
-                warehouse,
-            )),
-            Phase::Executing(prepared, warehouse) => {
+            Phase::Queued(prepared, warehouse) => Some(execute_job(world, id, &record, prepared, warehouse)),
+            Phase::Executing(mut prepared, warehouse) => {
+                end_execution(world, &mut prepared);
                 release_slot(
                     &mut world.objects,
                     &mut world.journal,
@@ -108,10 +103,11 @@ impl RefreshScheduler {
             RefreshState::Succeeded => {
                 let table = world.objects.dynamic_table_mut(id);
                 table.failures = 0;
-                if scheduled && record.work.is_some() {
+                if scheduled && (record.work.is_some() || is_overloaded(table)) {
                     let delay = record.end - record.data_timestamp;
                     let before = table.observe_delay(delay);
-                    if table.schedule.target_lag.is_some_and(|lag| period_for(lag, before) != period_for(lag, delay)) {
+                    let periods = |lag, delay| (period_for(lag, delay), period_outlasting(delay));
+                    if table.schedule.target_lag.is_some_and(|lag| periods(lag, before) != periods(lag, delay)) {
                         self.reschedule(world, [id].into());
                     }
                 }
@@ -162,7 +158,7 @@ impl RefreshScheduler {
 }
 
 fn queue_job(world: &mut World, id: ObjectId, record: &mut Record, mut prepared: Box<Prepared>) -> Option<Phase> {
-    if prepared.rows.is_none() {
+    if prepared.load.is_none() {
         return end_job(world, id, record, *prepared);
     }
     match lease_warehouse(world, id, &record.warehouse) {
@@ -194,27 +190,32 @@ fn lease_warehouse(world: &mut World, id: ObjectId, name: &str) -> Result<Object
 }
 
 fn execute_job(
-    objects: &Objects,
-    assumptions: &Assumptions,
-    clock: &mut Clock,
+    world: &mut World,
     id: ObjectId,
     record: &Record,
     mut prepared: Box<Prepared>,
     warehouse: ObjectId,
 ) -> Phase {
+    let World { objects, journal, assumptions, clock, .. } = world;
     let config = warehouse_config(&objects.catalog, assumptions, warehouse);
-    let time = |rows| assumptions.execution_time(rows, config.size);
     let work = &mut prepared.work;
     work.queue_time = queued_since(objects, clock.now(), record.start + work.compilation, Some(warehouse));
-    work.execution = time(prepared.rows.unwrap_or(0.0)) + prepared.delay;
-    work.full_execution = prepared.full_rows.map(time);
-    if work.execution > config.timeout {
-        work.execution = config.timeout;
+    work.alone = assumptions.execution(prepared.load.unwrap_or_default(), config.hardware);
+    work.full_execution = prepared.full_load.map(|load| assumptions.execution(load, config.hardware).millis());
+    let (holder, deadline) = (Event::Refresh(id), clock.now() + config.timeout);
+    prepared.deadline = deadline;
+    let started = Started { holder, execution: work.alone, extra: prepared.delay, deadline };
+    start_execution(objects, journal, assumptions, clock, warehouse, started);
+    Phase::Executing(prepared, warehouse)
+}
+
+/// Only now is its length known, since it shared the warehouse with whatever else came.
+fn end_execution(world: &World, prepared: &mut Prepared) {
+    prepared.work.execution = world.clock.now() - prepared.work.queue_time.to;
+    if world.clock.now() >= prepared.deadline {
         let hint = "It ran past the warehouse's STATEMENT_TIMEOUT_IN_SECONDS.";
         prepared.outcome = Err(refresh_cancelled().with_hint(hint));
     }
-    clock.book(Event::Refresh(id), clock.now() + prepared.work.execution);
-    Phase::Executing(prepared, warehouse)
 }
 
 fn end_job(world: &mut World, id: ObjectId, record: &mut Record, prepared: Prepared) -> Option<Phase> {

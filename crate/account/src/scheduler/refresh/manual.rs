@@ -134,12 +134,13 @@ fn reusable_data_timestamp(world: &World, id: ObjectId) -> Option<i64> {
 }
 
 fn refresh_statistics(catalog: &Catalog, round: &Round, tables: &[ObjectId]) -> Result<Output> {
-    let changed = |record: &Record| record.work.clone().filter(|work| work.inserted + work.deleted > 0);
+    let changed = |record: &Record| record.work.clone().filter(|work| work.shown_rows() != [0; 3]);
     let work_of = |id| round.members[id].ended.as_ref().and_then(changed);
     let refreshed = round.members.keys().filter_map(work_of).count();
     let statistics = |id| {
         work_of(id).map_or("No new data".into(), |work| {
-            let counts = [("insertedRows", work.inserted), ("copiedRows", work.copied), ("deletedRows", work.deleted)];
+            let [inserted, deleted, copied] = work.shown_rows();
+            let counts = [("insertedRows", inserted), ("copiedRows", copied), ("deletedRows", deleted)];
             json::to_text(
                 &Value::object(counts.map(|(name, count)| (name, Value::integer(count)))),
                 &Default::default(),

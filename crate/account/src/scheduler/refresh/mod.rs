@@ -18,6 +18,7 @@ use crate::objects::dynamic_table::RoundId;
 use round::Round;
 
 pub use tick::BASE_PERIOD;
+pub use topology::period_outlasting;
 
 #[derive(Clone, Default)]
 pub struct RefreshScheduler {

@@ -7,6 +7,7 @@ use lagline_cost::Compilation;
 
 use super::RefreshScheduler;
 use super::round::{blank_record, record_refresh};
+use super::topology::{period_for, period_outlasting};
 use crate::api::{RefreshAction, RefreshState, RefreshTrigger};
 use crate::clock::Clock;
 use crate::duration::SECOND;
@@ -127,8 +128,15 @@ impl RefreshScheduler {
     }
 }
 
+/// Whether its latest refresh took so long that its period was doubled.
+pub(super) fn is_overloaded(table: &DynamicTable) -> bool {
+    let delay = table.observed_delay();
+    table.schedule.target_lag.is_some_and(|lag| period_outlasting(delay) > period_for(lag, delay))
+}
+
 fn has_nothing_to_do(objects: &Objects, now: i64, id: ObjectId, table: &DynamicTable) -> bool {
     table.jobs.is_empty()
+        && !is_overloaded(table)
         && table.is_compiled_at(objects.catalog.epoch())
         && table.invalid.is_none()
         && !table.compiled.traits.reads_clock

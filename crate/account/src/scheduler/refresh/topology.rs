@@ -121,9 +121,11 @@ fn inherit(objects: &mut Objects, assumptions: &Assumptions, id: ObjectId) {
     let suspension = table.suspension.or_else(|| upstream().find_map(|input| input.suspension));
     let wait = upstream().map(|input| input.expected_delay).fold(assumptions.scheduler_wait_ms as i64, i64::max);
     let expected_delay = table.observed_delay().max(wait + assumptions.expected_refresh_time());
+    let observed_delay = upstream().map(|input| input.observed_delay).fold(table.observed_delay(), i64::max);
     let depth = upstream().map(|input| input.depth + 1).max().unwrap_or(0);
     let own = &mut objects.dynamic_table_mut(id).schedule;
     (own.suspension, own.expected_delay, own.depth, own.cyclic) = (suspension, expected_delay, depth, false);
+    own.observed_delay = observed_delay;
 }
 
 /// A table ticks at least as often as each of its consumers, whose schedules are complete.
@@ -133,7 +135,8 @@ fn choose_period(objects: &mut Objects, id: ObjectId) {
     let consumers = || followed.iter().map(|id| (*id, &objects.dynamic_table(*id).schedule));
     let stated = config.lag.duration();
     let target_lag = stated.or_else(|| consumers().filter_map(|(_, consumer)| consumer.target_lag).min());
-    let own_period = stated.map(|lag| (period_for(lag, own.expected_delay), None));
+    let own_period =
+        stated.map(|lag| (period_for(lag, own.expected_delay).max(period_outlasting(own.observed_delay)), None));
     let periods = consumers().filter_map(|(id, consumer)| Some((consumer.period?, Some(id))));
     let fastest = periods.chain(own_period).min().filter(|_| own.suspension.is_none() && !config.requires_user);
     let own = &mut objects.dynamic_table_mut(id).schedule;
@@ -141,8 +144,13 @@ fn choose_period(objects: &mut Objects, id: ObjectId) {
     (own.period, own.period_set_by) = (fastest.map(|(period, _)| period), fastest.and_then(|(_, consumer)| consumer));
 }
 
-/// The longest of 48 × 2ⁿ seconds that leaves time for the refresh within the lag, with a quarter to spare.
+/// The longest of 48 × 2ⁿ seconds that leaves time for the refresh within the lag.
 pub(super) fn period_for(lag: i64, delay: i64) -> i64 {
-    let fitting = (lag - delay - delay / 4 - 1) / BASE_PERIOD;
+    let fitting = (lag - delay - 1) / BASE_PERIOD;
     BASE_PERIOD << fitting.max(1).ilog2()
+}
+
+/// The shortest in which a refresh ends before the next is due. An overloaded table's period doubles until it is this.
+pub fn period_outlasting(delay: i64) -> i64 {
+    BASE_PERIOD * ((delay / BASE_PERIOD + 1) as u64).next_power_of_two() as i64
 }

@@ -14,7 +14,7 @@ use crate::execution::{Flow, Frame, Outcome, Run, Sessions, cancelled, note_empt
 use crate::id::{ObjectId, SessionId};
 use crate::lineage::RunInputs;
 use crate::objects::stream::move_offsets;
-use crate::objects::task::note_heaviest_work;
+use crate::objects::task::note_work;
 use crate::objects::task::{DEFAULT_TIMEOUT, Definition, GraphRun, GraphRunId, Record, new_record, timed_out};
 use crate::objects::warehouse::warehouse_config;
 use crate::output::Output;
@@ -140,7 +140,7 @@ fn end_task_run(world: &mut World, sessions: &mut Sessions, run: &mut Run, graph
     roll_back(&mut world.locks, &mut world.clock, run);
     let Some(task) = run.session.task.take() else { return };
     drop_temporaries(&mut world.objects.catalog, world.clock.now(), &mut run.session);
-    note_heaviest_work(&mut world.objects, task.id, task.compute.heaviest_work);
+    note_work(&mut world.objects, task.id, task.compute.work);
 
     let graph = &world.objects.graph_runs[graph_id];
     let Some(record) = graph.members[&task.id].record.clone() else { return };

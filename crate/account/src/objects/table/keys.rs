@@ -23,7 +23,7 @@ pub struct Link {
 }
 
 /// The columns of the primary and unique keys. Without a primary key, the one that looks like it too.
-pub(super) fn key_columns(objects: &Objects, id: ObjectId) -> Vec<usize> {
+pub(crate) fn key_columns(objects: &Objects, id: ObjectId) -> Vec<usize> {
     let table = objects.table(id);
     let declared =
         table.constraints.iter().filter(|it| matches!(it.kind, ConstraintKind::PrimaryKey | ConstraintKind::Unique));
@@ -31,7 +31,7 @@ pub(super) fn key_columns(objects: &Objects, id: ObjectId) -> Vec<usize> {
     declared.flat_map(|key| table.positions(key)).chain(guessed).collect()
 }
 
-pub(super) fn foreign_keys(objects: &Objects, id: ObjectId) -> Vec<Link> {
+pub(crate) fn foreign_keys(objects: &Objects, id: ObjectId) -> Vec<Link> {
     let mut links = declared_links(objects, id);
     let own_key = evident_key(objects, id);
     for index in objects.table(id).all_columns() {
@@ -165,7 +165,7 @@ pub fn is_identifier(name: &str) -> bool {
 }
 
 /// Whether a counter suits a key: a UUID or an address is unique in its own way.
-pub(super) fn is_countable(field: &Field) -> bool {
+pub(crate) fn is_countable(field: &Field) -> bool {
     let has_own_form = words(&field.name).iter().any(|word| ["UUID", "GUID", "EMAIL"].contains(&word.as_str()));
     field.data_type.is_numeric() || matches!(field.data_type, DataType::Varchar { .. }) && !has_own_form
 }
