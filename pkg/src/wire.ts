@@ -579,7 +579,11 @@ credits: number, creditRange: Range,
 /**
  * In dollars.
  */
-creditPrice: number, tables: Array<TableReport>, tasks: Array<TaskReport>, warehouses: Array<WarehouseReport>, feeds: Array<FeedReport>, pipes: Array<PipeReport>, alerts: Array<AlertReport>, };
+creditPrice: number, tables: Array<TableReport>, tasks: Array<TaskReport>, warehouses: Array<WarehouseReport>, feeds: Array<FeedReport>, pipes: Array<PipeReport>, alerts: Array<AlertReport>,
+/**
+ * The routines that could not run, and gave stand-in values.
+ */
+stubbed: Array<string>, };
 
 export type RowCounts = { inserted: number, updated: number, deleted: number,
 /**

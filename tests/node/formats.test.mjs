@@ -66,6 +66,7 @@ test("gzip that is damaged, cut short or huge is refused", async () => {
     await assert.rejects(rowsOf(bytes), /Cannot read f: its gzip is damaged/);
   const bomb = Buffer.concat(Array(5000).fill(gzipSync(Buffer.alloc(2 ** 22))));
   await assert.rejects(rowsOf(bomb), /Cannot read f: it inflates to more than 256 MiB/);
+  await assert.rejects(rowsOf(gzipSync("a\n".repeat(6e6))), /Cannot read f: it has more than 5,000,000 rows/);
 });
 
 test("Parquet keeps its types and every digit", async (context) => {

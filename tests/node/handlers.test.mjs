@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { createSimulator } from "lagline";
+import { compare, createSimulator } from "lagline";
 import { CLI, folderWith, MINUTE, node, simulator } from "./support.mjs";
 
 const DEFINITIONS = `
@@ -137,6 +137,32 @@ test("a handler is called once for each row, however many batches a statement ha
   assert.deepEqual([column(sim, counting), calls], [[600], 600]);
 });
 
+test("handlers serve dynamic tables, Cortex too, and are asked only about changed rows", async () => {
+  const sim = await simulator(`${DEFINITIONS} create function score(name string) returns int ${JAVA}`);
+  const asked = [];
+  sim.register("score", (name) => (asked.push(name), name?.length));
+  sim.register("cortex.sentiment", (text) => (text === "a" ? 0.5 : -0.5));
+  sim.execute(`create dynamic table d target_lag = '1 minute' warehouse = w refresh_mode = incremental as
+    select id, score(name) as score, snowflake.cortex.sentiment(name) as mood from t;
+    insert into t values (4, 'four'); call system$wait(2, 'MINUTES'); create view v as select score(name) from t`);
+  assert.deepEqual(column(sim, "select score + mood from d order by id"), [1.5, null, 0.5, 3.5]);
+  assert.throws(() => sim.preview("v"), { message: /Looking changes nothing/ });
+  assert.deepEqual(asked, ["a", null, "c", "four"]);
+  assert.equal((await createSimulator({ restore: sim.save() })).restoreNotice, undefined);
+});
+
+test("handlers give the rows of a table function, and the query of a procedure that returns a table", async () => {
+  const sim = await simulator(`${DEFINITIONS} create function upto(n int) returns table (i int, word string) ${JAVA};
+    create procedure above(n int) returns table (id int) ${JAVA}`);
+  sim.register("upto", function* (n) {
+    for (let i = 1; i < n; i++) yield i % 2 ? [i, "odd"] : { i };
+  });
+  sim.register("above", (n) => ({ sql: "select id from t where id > ?", binds: [n] }));
+  const joined = "select id || i || nvl(word, '') from t, table(upto(id)) order by 1";
+  assert.deepEqual(column(sim, joined), ["21odd", "31odd", "32"]);
+  assert.deepEqual(column(sim, "call above(2)"), [3]);
+});
+
 test("with stubs, a routine that cannot run gives a value of its type, and says so", async () => {
   const types = {
     "varchar(2)": "st",
@@ -160,6 +186,17 @@ test("with stubs, a routine that cannot run gives a value of its type, and says 
   assert.ok(created.notices.some(({ message }) => /AI_COMPLETE gives a stand-in value/.test(message)));
   assert.deepEqual(read.text(), [["stub"]]);
   assert.equal((await createSimulator({ restore: sim.save() })).restoreNotice, undefined);
+});
+
+test("two versions do not pass for the same because a stub gives both one value", async () => {
+  const version = (column) => (sim) =>
+    sim.load(
+      `create function f(s string) returns int ${JAVA};
+      create dynamic table d target_lag = '5 minutes' warehouse = w as select a, b, f(${column}) as n from t`,
+      { stub: true },
+    );
+  const { verdict } = await compare(version("a"), version("b"), { duration: "1 hour" });
+  assert.deepEqual([verdict.status, verdict.reasons.map(({ kind }) => kind)], ["not shown", ["stubbed"]]);
 });
 
 test("the command line takes handlers from a module, and names what --stub stands in for", (context) => {

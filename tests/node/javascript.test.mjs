@@ -44,6 +44,11 @@ test("values go in and out as Snowflake maps them", async () => {
   ]);
 });
 
+test("arguments have defaults, and can be named", async () => {
+  const sim = await simulator(fn("less(x float, y float default 2)", "float", "return X - Y"));
+  assert.deepEqual(last(sim, "select less(5), less(y => 1, x => 5)"), [["3", "4"]]);
+});
+
 test("a procedure has the snowflake object", async () => {
   const body = `
     const insert = snowflake.createStatement({ sqlText: "insert into t values (?, ?, ?), (2, null, null)", binds: [1, NOTE, new Date(0)] });
@@ -163,6 +168,22 @@ test("a save holds no replies, and a restore or a rewind resumes a procedure tha
   assert.deepEqual(finish(sim), rows);
 });
 
+test("a volatile function is incremental only in the SELECT list, and keeps the values of unchanged rows", async () => {
+  const sim = await simulator(`create table t (id float); insert into t values (1), (2), (3);
+    ${fn("draw()", "float", "return Math.random()")} ${fn("half(n float)", "float", "return N / 2", "immutable")}`);
+  const modeOf = (query) => sim.query(`${dynamic(query)} show dynamic tables`)[0].refresh_mode;
+  assert.equal(modeOf("select id from t where draw() < 2"), "FULL");
+  assert.equal(modeOf("select id from t where half(id) > 0.5"), "INCREMENTAL");
+  assert.equal(modeOf("select id, draw() as drawn from t"), "INCREMENTAL");
+  const [kept] = last(sim, "select * from d where id = 1");
+  sim.execute("delete from t where id = 2; insert into t values (4); call system$wait(2, 'MINUTES')");
+  const rows = last(sim, "select * from d order by id");
+  assert.deepEqual(
+    [rows[0], rows.map(([id]) => id), new Set(rows.map(([, drawn]) => drawn)).size],
+    [kept, ["1", "3", "4"], 3],
+  );
+});
+
 test("a dynamic table over bodies and handlers is the same after a rewind and a restore", async () => {
   for (const call of ["half(id)", "draw()", "ticket(id)"]) {
     const sim = await simulator(`create table t (id int primary key, kind int);
@@ -180,6 +201,28 @@ test("a dynamic table over bodies and handlers is the same after a rewind and a 
     assert.deepEqual(sim.preview("d").rows.sort(), rows, call);
     assert.equal((await createSimulator({ restore: sim.save() })).restoreNotice, undefined, call);
   }
+});
+
+test("a table function sees each partition in order, and what finalize writes has only the partition's key", async () => {
+  const body = `{
+    initialize() { this.sum = 0; },
+    processRow(row, writer) { this.sum += row.N; if (row.N > 1) writer.writeRow({ TOTAL: this.sum }); },
+    finalize(writer) { writer.writeRow({ TOTAL: -this.sum, NOTE: "end" }); },
+  }`;
+  const sim =
+    await simulator(`create table t (k string, n float); insert into t values ('a', 3), ('b', 5), ('a', 1), ('a', 2);
+    ${fn("running(n float)", "table (total float, note string)", body)}`);
+  const query = "select k, n, total, note from t, table(running(n) over (partition by k order by n))";
+  const expected = [
+    ["a", "2", "3", null],
+    ["a", "3", "6", null],
+    ["a", null, "-6", "end"],
+    ["b", "5", "5", null],
+    ["b", null, "-5", "end"],
+  ];
+  assert.deepEqual(last(sim, `${query} order by k, n`), expected);
+  assert.deepEqual(last(sim, `${dynamic(query)} select * from d order by k, n`), expected);
+  assert.deepEqual(last(sim, "select total from table(running(2::float)) order by 1"), [["-2"], ["2"]]);
 });
 
 test("the sandbox is read only when a body runs, and its absence is told", async () => {

@@ -58,6 +58,22 @@ def run(session: Session, n):
   assert.deepEqual([restored.restoreNotice, restored.preview("d").rows.length], [undefined, 2]);
 });
 
+test("a table function has an instance for each partition", async () => {
+  const sim = await createSimulator({ python: true });
+  const body = `class run:
+    total = 0
+    def process(self, n):
+        self.total += n
+    def end_partition(self):
+        yield (self.total,)`;
+  sim.execute(routine("function summed(n int)", "table (total int)", body));
+  const query = "select k, total from (values (1, 2), (1, 3), (2, 7)) t (k, n), table(summed(n) over (partition by k))";
+  assert.deepEqual(last(sim, `${query} order by k`), [
+    ["1", "5"],
+    ["2", "7"],
+  ]);
+});
+
 test("a failure names the line, and what is not simulated is unsupported by name", async () => {
   const sim = await createSimulator({ python: true });
   for (const [body, kind, message] of [

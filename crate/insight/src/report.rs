@@ -38,6 +38,7 @@ pub fn report(account: &Account) -> Report {
         feeds: account.feeds().reports().collect(),
         pipes: world.objects.catalog.of_kind(ObjectKind::Pipe).map(|id| pipe_report(world, id)).collect(),
         alerts: world.objects.catalog.of_kind(ObjectKind::Alert).map(|id| alert_report(world, id)).collect(),
+        stubbed: world.hosting.stubbed(),
     }
 }
 

@@ -18,7 +18,7 @@ import { snappyUncompress } from "hyparquet/src/snappy.js";
 import { messageOf } from "../errors.js";
 import type { Cell } from "../values/cell.js";
 import { isObject } from "./json.js";
-import { checkCells, checkInflated } from "./limit.js";
+import { checkExtent, checkInflated } from "./limit.js";
 import { leafType, PARSERS } from "./parquet-types.js";
 
 export interface ParquetColumn {
@@ -47,7 +47,7 @@ function readColumns(file: ArrayBuffer): ParquetTable {
   const metadata = parquetMetadata(file, { parsers: PARSERS });
   const chunks = metadata.row_groups.flatMap(({ columns }) => columns.map(({ meta_data }) => meta_data));
   const rows = sum(metadata.row_groups.map((group) => group.num_rows));
-  checkCells(Math.max(rows, sum(chunks.map((chunk) => chunk?.num_values))));
+  checkExtent(rows, sum(chunks.map((chunk) => chunk?.num_values)));
   checkInflated(sum(chunks.map((chunk) => chunk?.total_uncompressed_size)));
   const compressors = boundedCodecs();
 

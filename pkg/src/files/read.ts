@@ -4,6 +4,7 @@ import { asBytes, checkChoice, checkOptions, checkText } from "../checks.js";
 import { messageOf } from "../errors.js";
 import type { DataFile, FileContent, ReadTableOptions, Records } from "../options.js";
 import { readDocuments } from "./json.js";
+import { checkTextExtent } from "./limit.js";
 import { isGzip, isOldExcel, isParquet, isZip } from "./signatures.js";
 import { DATE_ORDERS, DECIMAL_MARKS } from "./spellings.js";
 import { decode } from "./text.js";
@@ -20,22 +21,15 @@ export async function readTable(content: FileContent, options: ReadTableOptions 
 }
 
 async function readRecords(content: FileContent, name: string, sheet: string | undefined): Promise<Records> {
-  const naming = async <T>(read: () => T | Promise<T>): Promise<T> => {
-    try {
-      return await read();
-    } catch (cause) {
-      throw new Error(`Cannot read ${name}: ${messageOf(cause)}.`, { cause });
-    }
-  };
   const packed = asBytes(content);
   if (!packed) return readTextRecords(content, name);
-  const bytes = isGzip(packed) ? await naming(async () => (await import("./gzip.js")).gunzip(packed)) : packed;
+  const bytes = isGzip(packed) ? await naming(name, async () => (await import("./gzip.js")).gunzip(packed)) : packed;
   if (isParquet(bytes)) {
-    return naming(async () => (await import("./parquet-records.js")).parquetRecords(bytes));
+    return naming(name, async () => (await import("./parquet-records.js")).parquetRecords(bytes));
   }
   if (isZip(bytes)) {
     const { readSheets, sheetRecords } = await import("./workbook.js");
-    return sheetRecords(await naming(() => readSheets(bytes)), name, sheet);
+    return sheetRecords(await naming(name, () => readSheets(bytes)), name, sheet);
   }
   if (isOldExcel(bytes))
     throw new Error(`Cannot read ${name}: it is an .xls workbook, or has a password. Save it as plain .xlsx.`);
@@ -44,6 +38,7 @@ async function readRecords(content: FileContent, name: string, sheet: string | u
 
 async function readTextRecords(content: FileContent, name: string): Promise<Records> {
   const decoded = decode(content, name);
+  await naming(name, () => checkTextExtent(decoded.text));
   // A Markdown fence around it becomes an empty line, so that lines keep their numbers.
   const text = decoded.text.replace(/^```\w*(\r?\n[^]*\n)```\s*$/, "$1");
   if (text.trim() === "") throw new Error(`Cannot read ${name}: it is empty.`);
@@ -56,4 +51,13 @@ async function readTextRecords(content: FileContent, name: string): Promise<Reco
       `${name} is not UTF-8, so it was read as Windows-1252. If letters look wrong, save it as UTF-8.`,
     );
   return records;
+}
+
+/** The decoders speak of the file as "it". */
+async function naming<T>(name: string, read: () => T | Promise<T>): Promise<T> {
+  try {
+    return await read();
+  } catch (cause) {
+    throw new Error(`Cannot read ${name}: ${messageOf(cause)}.`, { cause });
+  }
 }

@@ -6,7 +6,7 @@ import { messageOf } from "../errors.js";
 import type { FileColumn, Records } from "../options.js";
 import { MILLIS_PER_DAY } from "../values/cell.js";
 import { readGrid } from "./grid.js";
-import { checkCells, checkInflated } from "./limit.js";
+import { checkExtent, checkInflated } from "./limit.js";
 
 /** Excel keeps a time of day as a moment of its day zero. */
 const FIRST_DAY = Date.UTC(1899, 11, 31);
@@ -67,7 +67,11 @@ function inflateParts(bytes: Uint8Array): Record<string, Uint8Array> {
     },
   });
   const sheets = Object.entries(parts).filter(([name]) => /worksheets\/[^/]*$/i.test(name));
-  checkCells(sheets.reduce((cells, [, xml]) => cells + extent(new TextDecoder().decode(xml)), 0));
+  const extents = sheets.map(([, xml]) => extent(new TextDecoder().decode(xml)));
+  checkExtent(
+    0,
+    extents.reduce((sum, cells) => sum + cells, 0),
+  );
   return parts;
 }
 

@@ -86,8 +86,8 @@ export class Calls {
   /** Undefined if the sandbox is to answer. */
   #reply(request: HandlerRequest, replies: Replies | undefined): HandlerReply | undefined {
     const { kind, routine } = request.about;
-    if (!replies && this.#handlers.serves(request))
-      return { unsupported: "Looking changes nothing, so it calls no handler and no Python. Run a query." };
+    if (!replies && (routine.language !== "javascript" || this.#handlers.has(request.about.name)))
+      return { unsupported: "Looking changes nothing, so it calls no handler, stub or Python. Run a query." };
     const answer = replies?.answer(request, replies.given.length) ?? "missing";
     const isForSandbox = answer === "missing" && routine.language === "javascript" && kind !== "resume";
     const reply = isForSandbox ? this.sandbox.refusal() : answer;

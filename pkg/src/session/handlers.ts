@@ -44,8 +44,8 @@ export class Handlers {
     else this.#byName.delete(folded);
   }
 
-  serves({ about }: HandlerRequest): boolean {
-    return this.#find(about.name) !== undefined || (about.routine.language === "python" && this.#python !== undefined);
+  has(fullName: string): boolean {
+    return this.#find(fullName) !== undefined;
   }
 
   /** Lets go of the other procedures: those that were cancelled, or all when the account goes back in time. */

@@ -24,6 +24,7 @@ export function judge(observation: Observation, found: Finding[], limits: Limits
   const gaps = hasBudget ? observation.gaps({ lag: maxLag }) : observation.basicGaps();
   const { untried, evidence } = observation;
   const remarks = untried.length > 0 ? [`No change reached ${listed(untried)}.`] : [];
+  if (observation.stubbed.length > 0) remarks.push(`Stand-in values came from ${listed(observation.stubbed)}.`);
   return { verdict: verdictOf([...failures, ...gaps], evidence, remarks), findings };
 }
 

@@ -58,6 +58,11 @@ export class Observation {
     return costOf(this.#after, this.#before, this.#after.creditPrice * (MONTH / this.duration));
   }
 
+  /** The routines that gave stand-in values. */
+  get stubbed(): string[] {
+    return this.#after.stubbed;
+  }
+
   /** Refreshes, runs of tasks and alerts, and the files that pipes skipped. */
   get failures(): number {
     return this.#growth(({ tables, tasks, pipes, alerts }) =>

@@ -25,7 +25,7 @@ export interface VerdictReason {
 export type FailureKind = "finding" | "different-rows" | "unpaired-table" | "unpaired-column" | "dearer" | "unmet-goal";
 
 /** What leaves it not shown. */
-export type GapKind = "no-pipeline" | "no-traffic" | "lost-traffic" | "too-short" | "too-slow" | "no-rows";
+export type GapKind = "no-pipeline" | "no-traffic" | "lost-traffic" | "too-short" | "too-slow" | "no-rows" | "stubbed";
 
 /** What happened while the pipeline was watched. */
 export interface Evidence {

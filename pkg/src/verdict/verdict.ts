@@ -10,6 +10,7 @@ const GAPS: Record<GapKind, true> = {
   "too-short": true,
   "too-slow": true,
   "no-rows": true,
+  stubbed: true,
 };
 
 export function isGap({ kind }: VerdictReason): boolean {

@@ -9,7 +9,7 @@ import { catchUp } from "./catching-up.js";
 import { changesBetween, definitionsIn } from "./changes.js";
 import { isStandIn } from "./deploy-plan.js";
 import { deploy } from "./deployment.js";
-import { againstCost, gapsIn, isOnlyFed, reasonsAgainst, SIDES, unpairedTable } from "./differences.js";
+import { againstCost, gapsIn, stubsIn, isOnlyFed, reasonsAgainst, SIDES, unpairedTable } from "./differences.js";
 import { pairUp, type TablePair } from "./pairing.js";
 import { type AnySimulator, both, type Open, outcomeOf, type Pair, Trial, WHAT_IF_OPTIONS } from "./trial.js";
 import type { CompareOptions, Comparison, Pipeline, RanStatement, TableAgreement } from "./types.js";
@@ -71,6 +71,7 @@ export async function compareIn<S extends AnySimulator>(
       ...SIDES.flatMap((side) => unpaired[side].map((name) => unpairedTable(name, side))),
       ...inOrder.flatMap(({ table, isBehind }) => reasonsAgainst(table, isBehind)),
       ...gapsIn(observations, tables),
+      ...stubsIn(observations),
       ...(limit === undefined ? [] : againstCost(observations, limit)),
     ];
     const [first, second] = [observations[0].evidence, observations[1].evidence];

@@ -63,6 +63,16 @@ export function gapsIn(observations: Pair<Observation>, tables: TableAgreement[]
   return [{ kind: "no-pipeline", name: null, message, fix }, ...losses.values()];
 }
 
+/** A stub gives one value whatever its code and its arguments, which would hide a change to either. */
+export function stubsIn(observations: Pair<Observation>): VerdictReason[] {
+  return [...new Set(observations.flatMap(({ stubbed }) => stubbed))].map((name) => ({
+    kind: "stubbed",
+    name,
+    message: `${name} gave a stand-in value, so what depends on it was not compared.`,
+    fix: "Give it a handler, or allow Python if that is its language.",
+  }));
+}
+
 /** A version that did not do its work is cheap, so both must have been tried. */
 export function againstCost(observations: Pair<Observation>, limit: number): VerdictReason[] {
   const all = observations

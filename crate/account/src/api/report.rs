@@ -17,6 +17,8 @@ outgoing! {
         pub feeds: Vec<FeedReport>,
         pub pipes: Vec<PipeReport>,
         pub alerts: Vec<AlertReport>,
+        /// The routines that could not run, and gave stand-in values.
+        pub stubbed: Vec<String>,
     }
 
     /// Where a figure would lie if all work took as much less or more time as the model may be wrong.

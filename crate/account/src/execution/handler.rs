@@ -65,7 +65,7 @@ impl HostedCall {
 }
 
 fn stub(world: &World, run: &mut Run, procedure: &Hosted) -> Result<Output> {
-    run.note(NoticeKind::Unenforced, procedure.stub_notice(), Default::default(), None);
+    run.note(NoticeKind::Unenforced, world.hosting.note_stub(procedure), Default::default(), None);
     let row = procedure.stub_row(world.clock.now(), &run.session.settings)?;
     match &procedure.returns {
         &Returns::Value(data_type) => Output::cell(RETURNED, data_type, &row[0]),

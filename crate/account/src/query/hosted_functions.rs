@@ -38,6 +38,34 @@ impl Reader<'_> {
         Column::from_values(data_type, &values)
     }
 
+    /// As `Host::call_table` gives them.
+    pub(super) fn hosted_rows(
+        &mut self,
+        function: usize,
+        arguments: &[Column],
+        partitions: &[usize],
+    ) -> Result<(Batch, Vec<usize>)> {
+        let count = partitions.iter().sum();
+        let Call { hosted, arguments, .. } = self.hosted_call(function, arguments, count)?;
+        let types: Vec<_> = hosted.returned_fields().iter().map(|field| field.data_type).collect();
+        let Some(returned) = self.ask(&hosted, HandlerRequestKind::TableFunction, arguments, partitions)? else {
+            let rows = vec![hosted.stub_row(self.now, &self.session.settings)?; count];
+            let counts = partitions.iter().flat_map(|&size| std::iter::repeat_n(1, size).chain([0]));
+            return Ok((Batch::from_rows(&types, &rows)?, counts.collect()));
+        };
+        let (mut rows, mut counts) = (Vec::new(), Vec::new());
+        for group in hosted.items(&returned.json, Some(count + partitions.len()))? {
+            let group = hosted.items(group, None)?;
+            counts.push(group.len());
+            for row in group {
+                let leaves = hosted.items(row, Some(types.len()))?.iter().zip(&types);
+                let values = leaves.map(|(leaf, &to)| hosted.value(&returned, leaf, to, &self.session.settings));
+                rows.push(values.collect::<Result<_>>()?);
+            }
+        }
+        Ok((Batch::from_rows(&types, &rows)?, counts))
+    }
+
     fn hosted_call(&self, function: usize, arguments: &[Column], rows: usize) -> Result<Call> {
         let (objects, external) = (&self.world.objects, &self.externals[function]);
         let hosted = Hosted::called_by(objects, external).ok_or_else(|| Error::snowflake("The function is gone."))?;
@@ -69,7 +97,7 @@ impl Reader<'_> {
         let hosting = &self.world.hosting;
         match hosting.functions.as_ref().map_or(HandlerReply::Missing, |host| host(request)) {
             HandlerReply::Missing if hosting.stubs => {
-                let notice = hosted.stub_notice();
+                let notice = hosting.note_stub(hosted);
                 if self.effects.notes.iter().all(|note| note.message != notice) {
                     self.note(NoticeKind::Unenforced, notice, Span::default(), None);
                 }

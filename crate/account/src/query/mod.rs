@@ -307,6 +307,15 @@ impl Host for Reader<'_> {
         self.searchable(source).ok_or_else(|| Error::internal("This source cannot be searched."))?.find(columns, keys)
     }
 
+    fn call_table(
+        &mut self,
+        function: usize,
+        arguments: &[Column],
+        partitions: &[usize],
+    ) -> Result<(Batch, Vec<usize>)> {
+        self.hosted_rows(function, arguments, partitions)
+    }
+
     fn call(&mut self, function: usize, arguments: &[Column], rows: usize) -> Result<Column> {
         match self.externals[function] {
             External::Handler(_) | External::Cortex(_) => self.hosted_values(function, arguments, rows),

@@ -45,7 +45,11 @@ impl Reader<'_> {
                 body: body.clone(),
                 namespace: world.objects.catalog.namespace_of(id),
             }),
-            (_, Returns::Table(_)) => return Err(Error::unsupported("A table function that is not written in SQL")),
+            (_, Returns::Table(returns)) => planner::Routine::ExternalTable {
+                function: self.add_external(External::Handler(id)),
+                parameters: routine.parameters.clone(),
+                returns: returns.clone(),
+            },
             _ if arguments.len() < routine.parameters.len()
                 && routine.parameters[arguments.len()].default.is_some() =>
             {

@@ -1,5 +1,7 @@
 //! Routines whose code the host runs: what it is asked, and what its replies mean.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use lagline_engine::{
@@ -25,6 +27,20 @@ pub struct Hosting {
     pub functions: Option<Rc<FunctionHost>>,
     /// Whether a routine that the host cannot run gives a value of its type.
     pub stubs: bool,
+    /// The routines that have. A query adds to it, though it can change nothing else.
+    stubbed: RefCell<BTreeSet<String>>,
+}
+
+impl Hosting {
+    pub fn stubbed(&self) -> Vec<String> {
+        self.stubbed.borrow().iter().cloned().collect()
+    }
+
+    /// Gives the notice for it.
+    pub(crate) fn note_stub(&self, routine: &Hosted) -> String {
+        self.stubbed.borrow_mut().insert(routine.full_name.clone());
+        format!("{} has no handler, so it gave a stand-in value of its type.", routine.full_name)
+    }
 }
 
 /// All that a call needs, which stays good if the routine is dropped meanwhile.
@@ -175,10 +191,6 @@ impl Hosted {
             cast_value(&value, value.data_type(), field.data_type, settings)
         };
         self.returned_fields().iter().map(value).collect()
-    }
-
-    pub fn stub_notice(&self) -> String {
-        format!("{} has no handler, so it gave a stand-in value of its type.", self.full_name)
     }
 
     fn blamed(&self, mut error: Error) -> Error {
