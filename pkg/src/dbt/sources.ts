@@ -5,6 +5,8 @@ import type { Simulator } from "../simulator.js";
 import { ancestors, folded, type Manifest, type Node, quote, type Source } from "./manifest.js";
 
 const DEFAULT_FEED = "rate = '10/minute' initial_rows = 100";
+/** What a source of a declared size starts with: enough to show how selective its filters are. */
+const SAMPLE_ROWS = 5000;
 /** The share of a source's changes that are updates, if a snapshot is there to record them. */
 const SNAPSHOT_UPDATES = 0.2;
 
@@ -202,13 +204,15 @@ function traffic({ source, columns, isSnapshotted, rate, rows }: StandIn, option
     ),
   ];
   const rated = rate === undefined ? options : options.replace(/rate = '[^']*'/, () => `rate = ${literal(rate)}`);
+  const sample = `initial_rows = ${Math.min(rows ?? 0, SAMPLE_ROWS)}`;
+  const sampled = rows === undefined ? rated : rated.replace(/initial_rows = \d+/, sample);
   const updates = isSnapshotted && !options.includes("updates") ? ` updates = ${SNAPSHOT_UPDATES}` : "";
   const distinct = listed.map(({ name, values }) => `${name} = ${values.length}`).join(", ");
   return [
     ...(rows === undefined
       ? []
       : [`-- @size ${source.relation_name} rows = ${rows}${distinct && ` distinct (${distinct})`}`]),
-    `-- @feed ${source.relation_name} ${rated}${updates}`,
+    `-- @feed ${source.relation_name} ${sampled}${updates}`,
     ...(assignments.length > 0 ? [`--   set (\n${assignments.map((line) => `--     ${line}`).join(",\n")})`] : []),
   ].join("\n");
 }
