@@ -3,8 +3,8 @@
 use lagline_engine::{Error, Result};
 use lagline_syntax::ObjectKind;
 
-use super::columns;
 use super::entry::{Entry, YES_NO, entries_within};
+use super::{columns, pipes};
 use crate::id::{ObjectId, SessionId};
 use crate::objects::sequence::Sequence;
 use crate::output::{Listing, Output};
@@ -24,8 +24,9 @@ pub(super) fn information_schema(world: &World, viewer: SessionId, database: Obj
             databases(entries_within(world, ObjectId::ACCOUNT, &|it| it.is(ObjectKind::Database) && it.exists()))
         }
         "SEQUENCES" => sequences(entries(|entry| entry.is(ObjectKind::Sequence))),
+        "LOAD_HISTORY" => pipes::load_history(&world.objects, entries(|entry| entry.is(ObjectKind::Table))),
         _ => Err(Error::unsupported(format_args!("INFORMATION_SCHEMA.{view}"))
-            .with_hint("TABLES, VIEWS, COLUMNS, SEQUENCES, SCHEMATA and DATABASES are.")),
+            .with_hint("TABLES, VIEWS, COLUMNS, SEQUENCES, SCHEMATA, DATABASES and LOAD_HISTORY are.")),
     }
 }
 

@@ -1,4 +1,4 @@
-//! SHOW PIPES, COPY_HISTORY and PIPE_USAGE_HISTORY.
+//! SHOW PIPES, COPY_HISTORY, LOAD_HISTORY and PIPE_USAGE_HISTORY.
 
 use std::collections::BTreeMap;
 
@@ -66,6 +66,28 @@ pub(super) fn copy_history(world: &World, arguments: &Arguments) -> Result<Outpu
 /// The view of ACCOUNT_USAGE.
 pub(super) fn copy_usage(objects: &Objects) -> Result<Output> {
     list_loads(objects, all_loads(objects))
+}
+
+/// The view of INFORMATION_SCHEMA, which leaves out what pipes have loaded.
+pub(super) fn load_history(objects: &Objects, tables: Vec<Entry>) -> Result<Output> {
+    let copied = tables.iter().flat_map(|table| loads(objects, table.id)).filter(|(.., it)| it.by_pipe.is_none());
+    let part = |(table, ..): &Load, level: usize| objects.catalog.path(*table).get(level).cloned();
+    let place = |(.., load): &Load| load.first_error.as_ref()?.place;
+    Listing::of(copied)
+        .text("SCHEMA_NAME", |it| part(it, 1))
+        .text("FILE_NAME", |(.., it)| format!("{}{}", it.root, it.path))
+        .text("TABLE_NAME", |it| part(it, 2))
+        .time("LAST_LOAD_TIME", |&(_, time, _)| time)
+        .text("STATUS", |(.., it)| it.status().to_uppercase())
+        .number("ROW_COUNT", |(.., it)| it.loaded)
+        .number("ROW_PARSED", |(.., it)| it.parsed)
+        .text("FIRST_ERROR_MESSAGE", |(.., it)| it.first_error.as_ref().map(|first| first.error.message.clone()))
+        .number("FIRST_ERROR_LINE_NUMBER", |it| place(it).map(|(line, _)| line))
+        .number("FIRST_ERROR_CHARACTER_POSITION", |it| place(it).map(|(_, character)| character))
+        .text("FIRST_ERROR_COL_NAME", |(.., it)| it.first_error.as_ref().and_then(|first| first.column.clone()))
+        .number("ERROR_COUNT", |(.., it)| it.errors)
+        .number("ERROR_LIMIT", |(.., it)| it.limit)
+        .finish()
 }
 
 fn list_loads<'a>(objects: &Objects, loads: impl Iterator<Item = Load<'a>>) -> Result<Output> {
