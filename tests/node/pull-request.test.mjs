@@ -210,3 +210,28 @@ test("test gives JUnit, in which a file that shows nothing fails", (context) => 
   assert.match(stdout, /^<\?xml .*\n<testsuites tests="3" failures="2"/);
   assert.match(stdout, /name="a&#38;b\.sql"[^>]*\/>[^]*type="fail"[^]*&#60;\\x01&#62;[^]*type="not shown"/);
 });
+
+test("a migration that harms a running pipeline fails, though a new build agrees", async () => {
+  const harms = {
+    "truncate table copy": /changes the rows that \S+COPY has/,
+    "update copy set id = id * 100": /changes the rows that \S+COPY has/,
+    "alter table copy add column z int not null; alter table copy drop column z": /stops in V3/,
+    "create or replace stream s on table events": /loses \d+ changes waiting in \S+S\./,
+  };
+  for (const [sql, message] of Object.entries(harms)) {
+    const { verdict } = await deployed({ ...FIRST, "V3__change.sql": sql });
+    assert.deepEqual([verdict.status, verdict.reasons.length], ["fail", 1], sql);
+    assert.match(verdict.reasons[0].message, message);
+  }
+  assert.equal(
+    (await deployed({ ...FIRST, "V3__change.sql": "alter warehouse wh set auto_suspend = 90" })).verdict.status,
+    "pass",
+  );
+
+  const once = (lag) => ({
+    ...FIRST,
+    "R__tables.sql": `create dynamic table if not exists c target_lag = '${lag}' warehouse = wh as select id from events`,
+  });
+  const { deployment, verdict } = await deployed(once("20 minutes"), once("10 minutes"));
+  assert.deepEqual([short(deployment.outOfDate), verdict.status], [["dynamic table C"], "fail"]);
+});

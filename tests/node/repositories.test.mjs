@@ -28,6 +28,7 @@ test("conditions, loops, macros and filters are rendered", () => {
     ["select {% if x is defined %}{{ x }}{% else %}{{ y | default(7) }}{% endif %}", {}, ["7"]],
     ["select {% if false %}{{ never }}{% endif %}{{ env_var('NONE', '5') + '0' }}", {}, ["50"]],
     ["select {% for k, v in {'a': 1}.items() %}'{{ k.upper() }}{{ v }}'{% endfor %}", {}, ["A1"]],
+    [`select '{{ "a" if env == "dev" else "b" }}', '{{ 'c' if env else 'd' }}'`, { env: "dev" }, ["a", "c"]],
     ["select '{% raw %}{{ kept }}{% endraw %}', '&other'", { kept: "no", other: "yes" }, ["{{ kept }}", "yes"]],
     ["select '{%' like '{%', '{{1,2},{3}}' -- {{ not | jinja", {}, ["TRUE", "{{1,2},{3}}"]],
   ];

@@ -251,3 +251,31 @@ test("a folder runs in the order of its versions, across subfolders", (context) 
     names,
   );
 });
+
+test("a column that is always NULL shows nothing of a change, and an unused table has nothing to show", async () => {
+  const version = (factor, lag) =>
+    table("sums", `select ${factor} * sum(amount) as total from events where id < 0`, lag);
+  assert.deepEqual(outline(await compared(version(1), version(100))), ["not shown", "no-rows"]);
+  assert.deepEqual(outline(await compared(version(1), version(1, "9 minutes"))), ["pass"]);
+  const spare = (where) => `create table spare as select 1 as n where ${where};`;
+  assert.deepEqual(outline(await compared(IDS + spare("false"), IDS + spare("false"))), ["pass"]);
+  assert.deepEqual(outline(await compared(IDS + spare("false"), IDS + spare("1 = 0"))), ["not shown", "no-rows"]);
+  assert.deepEqual(outline(await compared(spare("false"), spare("false"))), ["not shown", "no-pipeline"]);
+});
+
+test("a check does not pass a pipeline that gives no rows, or that fails now and then", async () => {
+  const options = { maxLag: "1 hour", duration: "1 hour" };
+  assert.deepEqual(outline(await check(EVENTS + table("none", "select id from events where id < 0"), options)), [
+    "not shown",
+    "no-rows",
+  ]);
+  const flaky = copying("10 minutes").replace(
+    "select id from s",
+    "select id / iff(minute(current_timestamp) = 30, 0, 1) from s",
+  );
+  const { findings } = await check(EVENTS + flaky, options);
+  assert.deepEqual(
+    findings.map(({ rule, place }) => [rule, place.statement.slice(0, 16)]),
+    [["failing", "create task move"]],
+  );
+});

@@ -122,6 +122,12 @@ function deploying(deployment: Deployment): Block[] {
       code(name),
       ` is replaced, and loses the ${plural(rows, "row")} that it had.`,
     ]),
+    ...deployment.changedTables.map(({ name, rows: [before, after] }) => [
+      "It changes the rows of ",
+      code(name),
+      `: ${plural(before, "row")} before, and ${after.toLocaleString("en")} after.`,
+    ]),
+    ...deployment.outOfDate.map((name) => ["It leaves ", code(name), " unlike a new build's."]),
     ...lostOffsets.map(({ name, changes, cause }) => [
       "The stream ",
       code(name),

@@ -16,7 +16,7 @@ const SCRIPT = /\.sql(\.jinja)?$/i;
 /** Flyway's undo scripts, and its baselines, which repeat what the versions before them do. */
 const NEVER_RUN = /^[UB]\d[\d._]*__/;
 const NOT_SOURCES = /(^|[\\/])(node_modules|\.[^\\/]+)[\\/]/;
-const UNSET = "__not_in_the_environment__";
+const UNSET = /__unset_(\w+?)_unset__/;
 
 type Settings = Record<string, unknown>;
 
@@ -108,16 +108,24 @@ function read(path: string): string {
 async function readYaml(path: string): Promise<Settings> {
   const { parse } = await import("yaml");
   const env_var = (name: unknown, otherwise: unknown): unknown =>
-    fromEnvironment(String(name), { environment: process.env }) ?? otherwise ?? UNSET;
+    fromEnvironment(String(name), { environment: process.env }) ?? otherwise ?? `__unset_${String(name)}_unset__`;
   const lookups = { variable: () => undefined, functions: { env_var }, note: () => undefined };
   try {
     const text = read(path);
     const rendered = /\{[{%]/.test(text)
       ? render(jinjaAddress(), { text, macros: "", modules: {} }, lookups).text
       : text;
-    const settings: unknown = parse(rendered, (_, value) =>
-      typeof value === "string" && value.includes(UNSET) ? undefined : value,
-    );
+    const settings: unknown = parse(rendered, (key, value) => {
+      const [, unset] = (typeof value === "string" && UNSET.exec(value)) || [];
+      // Those of the connection are not needed here.
+      if (
+        unset &&
+        !/^(snowflake-)?(account|user|role|password|authenticator|private.*)$|^change-history/.test(String(key))
+      ) {
+        console.error(`note: ${path} takes ${String(key)} from the environment variable ${unset}, which is not set.`);
+      }
+      return unset ? undefined : value;
+    });
     return typeof settings === "object" && settings !== null ? (settings as Settings) : {};
   } catch (cause) {
     throw new Error(`Cannot read ${path}: ${messageOf(cause)}`, { cause });

@@ -14,7 +14,7 @@ const EXPRESSION = String.raw`(?:(?:var|env_var|ref|source)${ARGUMENTS}|${NAME})
 
 /** Tags that take more than a replacement. SQL's own text, such as LIKE '{%' or '{{1,2}}', is none of them. */
 const BLOCK_TAG =
-  /\{%[-+]?\s*(?:if|for|macro|set|import|from|include|call|filter|with|do|raw)\b|\{\{[-+]?\s*[\w.]+\s*[|([~+*]/;
+  /\{%[-+]?\s*(?:if|for|macro|set|import|from|include|call|filter|with|do|raw)\b|\{\{[-+]?\s*(?:[\w.]+|'[^'\n]*'|"[^"\n]*")\s*(?:[|([~+*]|if\b)/;
 
 /** What is replaced, and what opens or closes a string or a comment. Other tags are left for the engine to point at. */
 const MARKS = new RegExp(
@@ -164,8 +164,12 @@ export class Templates {
       // What Jinja has written, as from a raw block, is not its to read again.
       if (rendering && (jinja ?? set ?? tag ?? (token === "{#" || undefined))) continue;
       if (tag) {
+        // A project's tool renders every script, whatever stands in its quotes.
+        const isRendered = (project.modules ?? project.macros) !== undefined && !COMMENT_CLOSERS.includes(closer);
         hasTags ||=
-          !closer || (tag !== "{{" && closer !== "#}" && (tag.startsWith("{%") || !COMMENT_CLOSERS.includes(closer)));
+          isRendered ||
+          !closer ||
+          (tag !== "{{" && closer !== "#}" && (tag.startsWith("{%") || !COMMENT_CLOSERS.includes(closer)));
       } else if (expression !== undefined) {
         this.#isSnowSql ||= bare !== undefined && !closer;
         // In quotes, & and ${ are usually just text: a URL, an HTML entity, JavaScript.

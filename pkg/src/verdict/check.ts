@@ -1,6 +1,6 @@
 // Holds what a pipeline did, and what a check found in it, against budgets.
 
-import { duration, listed } from "../words.js";
+import { duration, listed, plural } from "../words.js";
 import { type Observation, stalenessOf } from "./observation.js";
 import type { Check, Finding, VerdictReason } from "./types.js";
 import { isGap, verdictOf } from "./verdict.js";
@@ -26,6 +26,24 @@ export function judge(observation: Observation, found: Finding[], limits: Limits
   const remarks = untried.length > 0 ? [`No change reached ${listed(untried)}.`] : [];
   if (observation.stubbed.length > 0) remarks.push(`Stand-in values came from ${listed(observation.stubbed)}.`);
   return { verdict: verdictOf([...failures, ...gaps], evidence, remarks), findings };
+}
+
+/** A check looks at the latest run of each, so it misses what fails now and then. A table that fails takes its readers along. */
+export function passingFailures({ failed, flow }: Observation, found: Finding[]): Finding[] {
+  const errors = found.flatMap(({ severity, name }) => (severity === "error" && name !== null ? [name] : []));
+  const followers = flow.downstream(failed.flatMap(({ name }) => flow.outputs(name)));
+  return failed
+    .filter(({ name }) => !errors.includes(name) && !followers.has(name))
+    .map(({ name, times }) => ({
+      ...error(
+        "failing",
+        name,
+        `${name} failed ${plural(times, "time")}, though not the latest time.`,
+        "Each failure holds its changes back until the next success.",
+        "Its history gives the errors. Mend the statement or the data.",
+      ),
+      fixChangesRows: true,
+    }));
 }
 
 /** Lost traffic is no fault of the pipeline, so it leaves a verdict not shown. */

@@ -65,9 +65,7 @@ export class Observation {
 
   /** Refreshes, runs of tasks and alerts, and the files that pipes skipped. */
   get failures(): number {
-    return this.#growth(({ tables, tasks, pipes, alerts }) =>
-      [...tables.map(({ refreshes }) => refreshes), ...tasks, ...pipes, ...alerts].map((it) => it.failed),
-    );
+    return sum(this.failed.map(({ times }) => times));
   }
 
   get evidence(): Evidence {
@@ -85,6 +83,18 @@ export class Observation {
         ),
       ),
     };
+  }
+
+  /** The tasks and dynamic tables that failed since the watch began, and how often. */
+  get failed(): { name: string; times: number }[] {
+    const countsIn = ({ tables, tasks, pipes, alerts }: Report): [string, number][] => [
+      ...tables.map(({ name, refreshes }): [string, number] => [name, refreshes.failed]),
+      ...[...tasks, ...pipes, ...alerts].map(({ name, failed }): [string, number] => [name, failed]),
+    ];
+    const earlier = new Map(this.#before ? countsIn(this.#before) : []);
+    return countsIn(this.#after)
+      .map(([name, count]) => ({ name, times: count - (earlier.get(name) ?? 0) }))
+      .filter(({ times }) => times > 0);
   }
 
   /** The tables that no change reached, and the tasks that never ran. */
@@ -106,7 +116,7 @@ export class Observation {
       ];
     }
     const isTried = this.evidence.rows > 0 || this.freshness.some(({ changes }) => changes > 0);
-    return [...(isTried ? [] : [this.#noChangeAtAll()]), ...this.feedLosses()];
+    return [...(isTried ? this.#noOutput() : [this.#noChangeAtAll()]), ...this.feedLosses()];
   }
 
   /** What keeps a budget or a goal from being shown. */
@@ -120,7 +130,12 @@ export class Observation {
       lag === undefined && counted.length === 0 && this.evidence.rows > 0 && this.evidence.taskRuns > 0;
     const isIdle = !hasOnlyCost && counted.every(({ changes, waiting }) => changes === 0 && waiting === null);
     const unreached = isIdle ? [this.#noChangeAtAll(table)] : counted.flatMap((each) => this.#unreached(each, lag));
-    return [...this.#tooShort(paces), ...unreached, ...tooSlow(paces, counted, lag), ...this.feedLosses()];
+    return [
+      ...this.#tooShort(paces),
+      ...(unreached.length > 0 ? unreached : this.#noOutput(table)),
+      ...tooSlow(paces, counted, lag),
+      ...this.feedLosses(),
+    ];
   }
 
   feedLosses(): VerdictReason[] {
@@ -147,6 +162,21 @@ export class Observation {
     // Reference data has rows and no traffic. A dynamic table's ticks show its lag even so.
     if (node?.rows && (lag === undefined || node.kind === "dynamicTable")) return [];
     return [{ kind: "no-traffic", name, message: `No change went to ${name}.`, fix: this.#howToFeed([name]) }];
+  }
+
+  /** Changes that a filter drops have been read, but have not gone through. */
+  #noOutput(table?: string): VerdictReason[] {
+    const isEmpty = table === undefined ? this.evidence.rows === 0 : this.flow.nodes.get(table)?.rows === 0;
+    if (!isEmpty || this.freshness.every(({ changes }) => changes === 0)) return [];
+    const message = `Changes were read, but no row came out in ${table ?? "any table"}.`;
+    return [
+      {
+        kind: "no-rows",
+        name: table ?? null,
+        message,
+        fix: "Give the feed values that pass the filters, with its set (...) option.",
+      },
+    ];
   }
 
   #noChangeAtAll(table?: string): VerdictReason {

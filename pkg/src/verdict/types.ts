@@ -22,7 +22,8 @@ export interface VerdictReason {
 }
 
 /** What makes a verdict fail. */
-export type FailureKind = "finding" | "different-rows" | "unpaired-table" | "unpaired-column" | "dearer" | "unmet-goal";
+export type FailureKind =
+  "finding" | "different-rows" | "unpaired-table" | "unpaired-column" | "dearer" | "harmful-deploy" | "unmet-goal";
 
 /** What leaves it not shown. */
 export type GapKind = "no-pipeline" | "no-traffic" | "lost-traffic" | "too-short" | "too-slow" | "no-rows" | "stubbed";

@@ -48,7 +48,12 @@ export async function agreement(simulators: Pair<AnySimulator>, pair: TablePair)
         return [];
       }
     });
-  const summaries = await select((side) => `count(*) as n, sum(hash(${quoted(side).join(", ") || 0}))::string as hash`);
+  const summaries = await select(
+    (side) =>
+      `count(*) as n, sum(hash(${quoted(side).join(", ") || 0}))::string as hash${quoted(side)
+        .map((column, index) => `, count(${column}) as c${index}`)
+        .join("")}`,
+  );
   const counts = await both(summaries, ([row]) => Number(row?.N ?? 0));
 
   // Only tables that differ need be copied out.
@@ -82,6 +87,9 @@ export async function agreement(simulators: Pair<AnySimulator>, pair: TablePair)
     columns: columns.map(([{ name }]) => name),
     differingColumns: columns.filter((_, index) => differs(index)).map(([{ name }]) => name),
     unpairedColumns,
+    emptyColumns: columns
+      .filter((_, index) => summaries.every(([row]) => row?.[`C${index}`] === 0))
+      .map(([{ name }]) => name),
     errors,
   };
 }

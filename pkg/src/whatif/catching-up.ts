@@ -35,14 +35,7 @@ export async function* catchUp(trials: Pair<Trial>, pairs: TablePair[]): AsyncGe
   const passUntil = (time: number): Promise<unknown> =>
     both(trials, (trial) => trial.passUntil(Math.max(time, ...trials.map(({ simulator }) => simulator.now.getTime()))));
   const backlogs = await both(trials, (trial) => new Backlog(trial));
-  for (;;) {
-    const graphs = await both(trials, ({ simulator }) => simulator.graph());
-    const due = graphs.flatMap(({ nodes }) =>
-      nodes.flatMap(({ kind, nextRun }) => (kind === "feed" ? (nextRun ?? []) : [])),
-    );
-    if (due.length === 0) break;
-    await passUntil(Math.max(...due) + 1000);
-  }
+  await both(trials, (trial) => trial.drainFeeds());
 
   for (let [pending, isTurn] = [pairs, true]; pending.length > 0;) {
     // At one moment in both, and with any task that is due, so that their windows are the same.

@@ -1,8 +1,9 @@
 // What the second version of a pipeline adds, drops and changes.
 
+import type { Flow } from "../verdict/flow.js";
 import type { Finding } from "../verdict/types.js";
-import type { AnySimulator, Pair } from "./trial.js";
-import type { Changes, ModeChange } from "./types.js";
+import { type AnySimulator, both, type Pair } from "./trial.js";
+import type { Changes, ModeChange, RanStatement } from "./types.js";
 
 /** A hash of each object's definition, by its kind and name. */
 export type Definitions = Map<string, string>;
@@ -42,4 +43,35 @@ async function modeChanges([first, second]: Pair<AnySimulator>): Promise<ModeCha
     changes.push({ name, from: before.get(name) ?? null, to: mode, reason });
   }
   return changes;
+}
+
+/** Whether a query or a task's body differs anywhere on the way to a table. A lag or a schedule is no part of that. */
+export async function hasChangedSql(
+  simulators: Pair<AnySimulator>,
+  flows: Pair<Flow>,
+  names: Pair<string>,
+): Promise<boolean> {
+  const bodies = await both(simulators, async (simulator: AnySimulator, side) => {
+    const found: string[] = [];
+    for (const id of flows[side].upstream([names[side]])) {
+      found.push(/\sas\s(.*)/is.exec((await simulator.inspect(id)).definition)?.[1] ?? "");
+    }
+    return found.filter(Boolean).sort().join("\n");
+  });
+  return bodies[0] !== bodies[1];
+}
+
+/** The plain tables that nothing reads or writes, and that no changed statement names. */
+export function unusedTables(flows: Pair<Flow>, statements: Pair<readonly RanStatement[]>): Set<string> {
+  const texts = statements.map((each) => new Set(each.map(({ sql }) => sql)));
+  const changed = texts
+    .flatMap((own, side) => [...own].filter((sql) => !texts[1 - side]?.has(sql)))
+    .join("\n")
+    .toUpperCase();
+  const isAlone = (id: string): boolean =>
+    flows.every((flow) => flow.inputs(id).length + flow.outputs(id).length === 0);
+  const unused = [...flows[0].nodes.values()].filter(
+    ({ id, kind, label }) => kind === "table" && isAlone(id) && !changed.includes(label.toUpperCase()),
+  );
+  return new Set(unused.map(({ name }) => name));
 }

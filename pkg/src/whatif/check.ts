@@ -1,7 +1,7 @@
 // Runs a pipeline on its traffic, as a sweep would, and judges it.
 
 import { checkChoice, checkFinite } from "../checks.js";
-import { judge } from "../verdict/check.js";
+import { judge, passingFailures } from "../verdict/check.js";
 import { chooseDuration, DAY } from "../verdict/pace.js";
 import type { Check } from "../verdict/types.js";
 import { type AnySimulator, type Open, Trial, WHAT_IF_OPTIONS } from "./trial.js";
@@ -23,9 +23,16 @@ export async function checkIn<S extends AnySimulator>(
     const given = options.duration === undefined ? undefined : await trial.millis("duration", options.duration, 0);
     const duration = given ?? chooseDuration(await trial.timesToShow());
     const observation = await trial.run(trial.readyAt, duration, (fraction) => options.onProgress?.({ fraction }));
-    const checked = judge(observation, await simulator.check(), { maxLag, maxCredits, per: given ?? DAY, strict });
+    const found = await simulator.check();
+    const checked = judge(observation, [...found, ...passingFailures(observation, found)], {
+      maxLag,
+      maxCredits,
+      per: given ?? DAY,
+      strict,
+    });
     for (const finding of checked.findings) {
-      if (finding.rule === "lag-budget" && finding.name) finding.place = (await simulator.inspect(finding.name)).place;
+      if (["lag-budget", "failing"].includes(finding.rule) && finding.name && !finding.place)
+        finding.place = (await simulator.inspect(finding.name)).place;
     }
     return checked;
   } finally {

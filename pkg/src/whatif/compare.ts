@@ -1,15 +1,26 @@
 // Runs two versions of a pipeline on the same traffic.
 
 import { checkChoice, checkFinite, checkList, checkText } from "../checks.js";
+import { foldName, hasName } from "../names.js";
 import { chooseDuration } from "../verdict/pace.js";
 import { verdictOf } from "../verdict/verdict.js";
 import { duration as inWords, listed, plural } from "../words.js";
 import { agreement } from "./agreement.js";
 import { catchUp } from "./catching-up.js";
-import { changesBetween, definitionsIn } from "./changes.js";
+import { changesBetween, definitionsIn, hasChangedSql, unusedTables } from "./changes.js";
 import { isStandIn } from "./deploy-plan.js";
 import { deploy } from "./deployment.js";
-import { againstCost, gapsIn, stubsIn, isOnlyFed, reasonsAgainst, SIDES, unpairedTable } from "./differences.js";
+import {
+  againstCost,
+  againstDeploy,
+  gapsIn,
+  isOnlyFed,
+  reasonsAgainst,
+  SIDES,
+  stubsIn,
+  unpairedTable,
+  untriedColumns,
+} from "./differences.js";
 import { pairUp, type TablePair } from "./pairing.js";
 import { type AnySimulator, both, type Open, outcomeOf, type Pair, Trial, WHAT_IF_OPTIONS } from "./trial.js";
 import type { CompareOptions, Comparison, Pipeline, RanStatement, TableAgreement } from "./types.js";
@@ -56,7 +67,10 @@ export async function compareIn<S extends AnySimulator>(
     const changes = await changesBetween(simulators, definitions, findings);
 
     // Only now, since a task may have made a table.
-    const { pairs, unpaired, unknown } = await pairUp(simulators, renamed, ignore);
+    const { pairs, unpaired, unknown: unmatched } = await pairUp(simulators, renamed, ignore);
+    const isObject = (name: string): boolean =>
+      observations.some(({ flow }) => [...flow.nodes.values()].some((node) => hasName(node.name, foldName(name))));
+    const unknown = unmatched.filter((name) => !isObject(name));
     notes.push(...unknown.map((name) => `Nothing is called ${name}, so there was nothing to ignore.`));
     const compared = new Map<TablePair, { table: TableAgreement; isBehind: Pair<boolean> }>();
     for await (const { pair, isBehind } of catchUp(trials, pairs)) {
@@ -67,10 +81,19 @@ export async function compareIn<S extends AnySimulator>(
       .toSorted((a, b) => Number(isFed(a)) - Number(isFed(b)))
       .flatMap((pair) => compared.get(pair) ?? []);
     const tables = inOrder.map(({ table }) => table);
+    const flows = await both(observations, ({ flow }) => flow);
+    const unused = unusedTables(flows, await both(trials, ({ statements }) => statements));
+    const untried = [];
+    for (const table of tables.filter(({ agree, emptyColumns }) => agree && emptyColumns.length > 0)) {
+      if (await hasChangedSql(simulators, flows, table.names)) untried.push(untriedColumns(table));
+    }
+    const deployment = deploys ? await deploy(trials, definitions, findings[1]) : null;
     const reasons = [
       ...SIDES.flatMap((side) => unpaired[side].map((name) => unpairedTable(name, side))),
-      ...inOrder.flatMap(({ table, isBehind }) => reasonsAgainst(table, isBehind)),
-      ...gapsIn(observations, tables),
+      ...inOrder.flatMap(({ table, isBehind }) => reasonsAgainst(table, isBehind, unused.has(table.names[0]))),
+      ...untried,
+      ...gapsIn(observations, tables, unused),
+      ...(deployment ? againstDeploy(deployment, ignore, (table) => changes.changed.includes(`table ${table}`)) : []),
       ...stubsIn(observations),
       ...(limit === undefined ? [] : againstCost(observations, limit)),
     ];
@@ -89,7 +112,6 @@ export async function compareIn<S extends AnySimulator>(
       ...outcomeOf(each),
       lines: linesOf(trials[side].statements),
     }));
-    const deployment = deploys ? await deploy(trials, definitions, findings[1]) : null;
     return { verdict, duration, versions, tables, unpaired, agree: AGREE[verdict.status], notes, changes, deployment };
   } finally {
     for (const { simulator } of opened) simulator.close();

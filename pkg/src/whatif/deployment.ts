@@ -3,6 +3,7 @@
 import { costOf } from "../cost/money.js";
 import { SqlError } from "../errors.js";
 import { spellName } from "../names.js";
+import { Flow } from "../verdict/flow.js";
 import { MINUTE } from "../verdict/pace.js";
 import type { Finding } from "../verdict/types.js";
 import type { GraphNode, Report } from "../wire.js";
@@ -25,6 +26,8 @@ export async function deploy(
   await simulator.resumeFeeds();
   await trial.passUntil(simulator.now.getTime() + TRAFFIC_BEFORE);
   await simulator.pauseFeeds();
+  await trial.drainFeeds();
+  const held = await contentsIn(simulator);
   const [since, before, report] = [simulator.now.getTime(), await nodesIn(simulator), await simulator.report()];
 
   let failure: Deployment["failure"] = null;
@@ -38,6 +41,7 @@ export async function deploy(
     failure = { sql: text.slice(span?.start, span?.end), file: error.file || null, message: error.message };
   }
   const after = await nodesIn(simulator);
+  const changedTables = await changedSince(simulator, held, before, report);
   const [newStreams, newTables] = [
     await createdSince(simulator, "streams", since),
     await createdSince(simulator, "tables", since),
@@ -55,17 +59,43 @@ export async function deploy(
     replacedTables: earlier.flatMap(({ kind, name, rows, realRows }) =>
       kind === "table" && rows && newTables.has(name) ? [{ name, rows: realRows ?? rows }] : [],
     ),
+    changedTables: changedTables.filter(({ name }) => !newTables.has(name)),
     lostOffsets: earlier.flatMap((stream) => lostOffset(stream, after.get(stream.id), newStreams)),
     suspendedTasks: [...after.values()]
       .filter((task) => isHalted(task) && !isHalted(before.get(task.id)))
       .map(({ name }) => name),
     errors: findingsBeyond(await simulator.check(), findings).filter(({ severity }) => severity === "error"),
+    outOfDate: failure
+      ? []
+      : [...definitions[1]].flatMap(([name, hash]) => (remaining.get(name) === hash ? [] : [name])),
     leftBehind: [...definitions[0].keys()].filter((name) => !definitions[1].has(name) && remaining.has(name)),
   };
 }
 
 async function nodesIn(simulator: AnySimulator): Promise<Map<string, GraphNode>> {
   return new Map((await simulator.graph()).nodes.map((node) => [node.id, node]));
+}
+
+async function contentsIn(simulator: AnySimulator): Promise<Map<string, string>> {
+  return new Map((await simulator.digest()).objects.map(({ name, contents }) => [name, contents]));
+}
+
+/** A task may run while a deploy waits for a rebuild. What it writes is not the deploy's doing, unless rows are gone. */
+async function changedSince(
+  simulator: AnySimulator,
+  held: Map<string, string>,
+  before: Map<string, GraphNode>,
+  report: Report,
+): Promise<Deployment["changedTables"]> {
+  const [flow, contents] = [new Flow(await simulator.graph()), await contentsIn(simulator)];
+  const runs = new Map(report.tasks.map(({ name, succeeded }) => [name, succeeded]));
+  const ran = (await simulator.report()).tasks.filter(({ name, succeeded }) => succeeded > (runs.get(name) ?? 0));
+  return [...before.values()].flatMap(({ kind, id, name, rows }) => {
+    const [key, left] = [`table ${name}`, flow.nodes.get(id)?.rows];
+    if (kind !== "table" || !rows || typeof left !== "number" || contents.get(key) === held.get(key)) return [];
+    const isByTask = left >= rows && flow.inputs(id).some((input) => ran.some((task) => task.name === input.name));
+    return isByTask ? [] : [{ name, rows: [rows, left] as Pair<number> }];
+  });
 }
 
 async function createdSince(simulator: AnySimulator, kind: string, since: number): Promise<Set<string>> {

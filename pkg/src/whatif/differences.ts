@@ -1,10 +1,12 @@
 // What stands against a pass of a comparison.
 
+import { migrationOf } from "../migrations.js";
+import { foldName, hasName } from "../names.js";
 import type { Observation } from "../verdict/observation.js";
 import type { VerdictReason } from "../verdict/types.js";
-import { listed } from "../words.js";
+import { listed, plural } from "../words.js";
 import type { Pair } from "./trial.js";
-import type { TableAgreement } from "./types.js";
+import type { Deployment, TableAgreement } from "./types.js";
 
 export const SIDES = [0, 1] as const;
 const ORDINALS = ["first", "second"] as const;
@@ -14,7 +16,8 @@ export function unpairedTable(name: string, side: 0 | 1): VerdictReason {
   return { kind: "unpaired-table", name, message: `Only the ${ORDINALS[side]} version has ${name}.`, fix };
 }
 
-export function reasonsAgainst(table: TableAgreement, isBehind: Pair<boolean>): VerdictReason[] {
+/** `isUnused` says that the table has no part in either pipeline, so that there is nothing to show of it. */
+export function reasonsAgainst(table: TableAgreement, isBehind: Pair<boolean>, isUnused: boolean): VerdictReason[] {
   const { names, rows, unmatched, differingColumns, unpairedColumns, errors } = table;
   const [name, subject] = [names[0], listed([...new Set(names)])];
   const reasons = SIDES.filter((side) => unpairedColumns[side].length > 0).map((side): VerdictReason => ({
@@ -40,7 +43,7 @@ export function reasonsAgainst(table: TableAgreement, isBehind: Pair<boolean>): 
     reasons.push({ kind: "different-rows", name, message, fix: "If that is meant, ignore the column or the table." });
   } else if (behind) {
     reasons.push({ kind: "no-rows", name, message: behind, fix: "A check says why it fails or does not run." });
-  } else if (rows[0] === 0) {
+  } else if (rows[0] === 0 && !isUnused) {
     const fix = "Give its sources rows that get this far, or ignore it.";
     reasons.push({ kind: "no-rows", name, message: `${subject} has no rows in either version.`, fix });
   }
@@ -55,9 +58,15 @@ export function isOnlyFed(observations: Pair<Observation>, names: Pair<string>):
   });
 }
 
-export function gapsIn(observations: Pair<Observation>, tables: TableAgreement[]): VerdictReason[] {
+export function gapsIn(
+  observations: Pair<Observation>,
+  tables: TableAgreement[],
+  unused: Set<string>,
+): VerdictReason[] {
   const losses = new Map(observations.flatMap((each) => each.feedLosses()).map((loss) => [loss.name, loss]));
-  if (!tables.every(({ names }) => isOnlyFed(observations, names))) return [...losses.values()];
+  const isTried = ({ names, rows }: TableAgreement): boolean =>
+    !isOnlyFed(observations, names) && (rows[0] > 0 || !unused.has(names[0]));
+  if (tables.some(isTried)) return [...losses.values()];
   const message = "Nothing was compared but what the feeds wrote.";
   const fix = "Name the scripts that create the pipeline, pair its tables, or ignore less.";
   return [{ kind: "no-pipeline", name: null, message, fix }, ...losses.values()];
@@ -92,5 +101,49 @@ export function againstCost(observations: Pair<Observation>, limit: number): Ver
       message,
       fix: "A sweep finds cheaper settings. If the cost is meant, raise the limit.",
     },
+  ];
+}
+
+/** A column that is always NULL shows nothing of the SQL behind it, which matters where that SQL has changed. */
+export function untriedColumns({ names: [name], emptyColumns }: TableAgreement): VerdictReason {
+  const message = `The SQL behind ${name} has changed, and ${listed(emptyColumns)} had no value in any row.`;
+  return { kind: "no-rows", name, message, fix: "Give its sources values that get this far, or ignore the column." };
+}
+
+/** Migrations are written to be deployed, and a new build never shows what they do to the rows that are there. */
+export function againstDeploy(
+  deployment: Deployment,
+  ignore: string[],
+  isChanged: (table: string) => boolean,
+): VerdictReason[] {
+  const { files, skipped, failure, replacedTables, changedTables, lostOffsets, errors, outOfDate } = deployment;
+  if (![...files, ...skipped].some(migrationOf)) return [];
+  const harm = (name: string | null, message: string): VerdictReason[] =>
+    name !== null && ignore.some((each) => hasName(name, foldName(each)))
+      ? []
+      : [
+          {
+            kind: "harmful-deploy",
+            name,
+            message,
+            fix: name === null ? "Mend the migration." : "If that is meant, ignore it by its name.",
+          },
+        ];
+  return [
+    ...(failure ? harm(null, `The deploy stops in ${failure.file}: ${failure.message}`) : []),
+    ...replacedTables.flatMap(({ name }) => harm(name, `The deploy replaces ${name}, which has rows.`)),
+    // A new column changes every row, and is a difference already.
+    ...changedTables.flatMap(({ name, rows }) =>
+      isChanged(name) && rows[1] >= rows[0] ? [] : harm(name, `The deploy changes the rows that ${name} has.`),
+    ),
+    ...lostOffsets.flatMap(({ name, changes, cause }) =>
+      cause === "dropped" || changes === 0
+        ? []
+        : harm(name, `The deploy loses ${plural(changes, "change")} waiting in ${name}.`),
+    ),
+    ...errors.flatMap(({ name, message }) => harm(name, `After the deploy: ${message}`)),
+    ...outOfDate.flatMap((object) =>
+      harm(object.replace(/^[a-z ]+ /, ""), `The deploy leaves the ${object} unlike a new build's.`),
+    ),
   ];
 }

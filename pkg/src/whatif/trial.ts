@@ -106,6 +106,17 @@ export class Trial {
     return new Observation({ graph, before, after, freshness: await simulator.freshness({ from }) });
   }
 
+  /** After the feeds are paused, lets the changes that have happened be delivered. */
+  async drainFeeds(): Promise<void> {
+    for (;;) {
+      const due = (await this.simulator.graph()).nodes.flatMap(({ kind, nextRun }) =>
+        kind === "feed" ? (nextRun ?? []) : [],
+      );
+      if (due.length === 0) return;
+      await this.passUntil(Math.max(...due) + 1000);
+    }
+  }
+
   /** Refreshes the scheduled dynamic tables at one data timestamp. A failure stays in their history. */
   async refresh(isWanted: (node: GraphNode) => boolean = () => true): Promise<void> {
     const { nodes } = await this.simulator.graph();

@@ -76,7 +76,7 @@ export interface Comparison {
   /** Whatever makes the comparison less than fair. */
   notes: string[];
   changes: Changes;
-  /** Null unless it was asked for. It has no part in the verdict. */
+  /** Null unless it was asked for. The verdict counts it only where the scripts are migrations. */
   deployment: Deployment | null;
 }
 
@@ -111,12 +111,16 @@ export interface Deployment {
   rebuilds: Rebuild[];
   /** The tables that were replaced, and the rows that each had. */
   replacedTables: { name: string; rows: number }[];
+  /** The tables whose rows its statements changed, and how many each had before and after. */
+  changedTables: { name: string; rows: [number, number] }[];
   /** The streams that lost their offset, and the changes that were waiting in each. */
   lostOffsets: { name: string; changes: number; cause: "replaced" | "stale" | "dropped" }[];
   /** The tasks that do not run afterwards, but ran before or are new. */
   suspendedTasks: string[];
   /** Errors that a check finds afterwards, and does not find in a new build of the second version. */
   errors: Finding[];
+  /** Objects that end up defined otherwise than in a new build, as after CREATE IF NOT EXISTS. */
+  outOfDate: string[];
   /** Objects that the second version no longer has, and that nothing drops. */
   leftBehind: string[];
 }
@@ -151,6 +155,8 @@ export interface TableAgreement {
   differingColumns: string[];
   /** The columns that only the first has, and those that only the second has. */
   unpairedColumns: [string[], string[]];
+  /** The compared columns that are NULL in every row of both. */
+  emptyColumns: string[];
   /** Why each could not be read, if it could not. */
   errors: [string | null, string | null];
 }
