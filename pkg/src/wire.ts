@@ -565,7 +565,7 @@ export type RefreshMark = { dataTimestamp: number, start: number, end: number, s
 /**
  * ADAPTIVE is incremental, but rebuilds the table when that looks much cheaper.
  */
-export type RefreshMode = "INCREMENTAL" | "ADAPTIVE" | "FULL";
+export type RefreshMode = "INCREMENTAL" | "ADAPTIVE" | "FULL" | "CUSTOM_INCREMENTAL";
 
 export type RefreshState = "EXECUTING" | "SUCCEEDED" | "FAILED" | "CANCELLED" | "UPSTREAM_FAILED" | "SKIPPED";
 

@@ -104,6 +104,8 @@ pub fn node_of(refreshes: &RefreshScheduler, world: &World, sessions: &Sessions,
         | ObjectKind::Procedure
         | ObjectKind::Function
         | ObjectKind::Sequence
+        | ObjectKind::MaskingPolicy
+        | ObjectKind::RowAccessPolicy
         | ObjectKind::FileFormat => return None,
     };
     let node = GraphNode {

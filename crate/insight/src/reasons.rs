@@ -39,6 +39,7 @@ pub fn refresh_reasons(objects: &Objects, id: ObjectId, record: &Record) -> Vec<
 fn why_this_mode(catalog: &Catalog, id: ObjectId, table: &DynamicTable) -> String {
     let effect = match table.mode {
         RefreshMode::Full => "Each refresh recomputes every row.",
+        RefreshMode::Custom => "Each refresh runs its REFRESH USING statement on what changed.",
         RefreshMode::Incremental => "Each refresh applies only what changed.",
         RefreshMode::Adaptive => "It is incremental, but rebuilds the table when that looks much cheaper.",
     };

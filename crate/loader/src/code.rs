@@ -66,7 +66,9 @@ impl Walker<'_> {
     fn declaration(&mut self, declaration: &DeclarationKind) {
         match declaration {
             DeclarationKind::Variable { value: Some(value), .. } => _ = self.expression(value, &Scope::default()),
-            DeclarationKind::Cursor(Rows::Statement(statement)) | DeclarationKind::ResultSet(Some(statement)) => {
+            DeclarationKind::Cursor(Rows::Statement(statement))
+            | DeclarationKind::ResultSet(Some(statement))
+            | DeclarationKind::AsyncResultSet(statement) => {
                 self.statement(statement);
             }
             _ => {}
@@ -78,6 +80,7 @@ impl Walker<'_> {
         for step in steps {
             match &step.kind {
                 StepKind::Sql(statement)
+                | StepKind::Async { statement, .. }
                 | StepKind::Assign { value: Assigned::Statement(statement), .. }
                 | StepKind::ReturnTable(Rows::Statement(statement)) => self.statement(statement),
                 StepKind::Assign { value: Assigned::Expression(value), .. } | StepKind::Return(Some(value)) => {

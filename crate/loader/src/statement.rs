@@ -214,11 +214,18 @@ impl Walker<'_> {
         if let Stage::Named(name) = stage { self.key(ObjectKind::Stage, name) } else { None }
     }
 
+    /// A policy that a script makes should come first, since one that does not exist yet hides nothing.
+    fn prefer_policy(&mut self, kind: ObjectKind, policy: &syntax::PolicyUse) {
+        self.mentions.prefers.extend(self.key(kind, &policy.name));
+    }
+
     fn options(&mut self, options: &[Property]) {
         for Property { name, value } in options {
             let kind = match &*name.text {
                 "FILE_FORMAT" | "FORMAT_NAME" => ObjectKind::FileFormat,
                 "FINALIZE" => ObjectKind::Task,
+                "MASKING POLICY" => ObjectKind::MaskingPolicy,
+                "ROW ACCESS POLICY" => ObjectKind::RowAccessPolicy,
                 "STAGE" => {
                     match &value.kind {
                         ValueKind::Stage(path) => self.stage(&path.stage),
@@ -233,6 +240,7 @@ impl Walker<'_> {
             };
             match &value.kind {
                 ValueKind::Options(inner) => self.options(inner),
+                ValueKind::Governance(Some(policy)) => self.prefer_policy(kind, policy),
                 ValueKind::Name(name) => self.need_named(kind, name),
                 ValueKind::Text(text) => {
                     let named = parse_name(text).map(|parts| Name { form: NameForm::Parts(parts), span: value.span });
@@ -253,6 +261,11 @@ impl Walker<'_> {
     fn create(&mut self, create: &Create) {
         let Some(key) = self.key(create.kind, &create.name) else { return };
         self.options(&create.options);
+        for option in &create.options {
+            if let ValueKind::Table(backfill, _) = &option.value.kind {
+                self.need_table(backfill);
+            }
+        }
         self.make(key.clone());
         if let Definition::Clone { source, .. } = &create.definition {
             self.need_named(create.kind, source);
@@ -280,6 +293,17 @@ impl Walker<'_> {
                 self.statement(body);
             }
             Definition::Routine(routine) => self.routine(create, routine),
+            Definition::Refresh { columns, statement } => {
+                // The statement knows its table as SELF, which must get no stand-in.
+                let mut own = key.clone();
+                own.path = [&key.path[..key.path.len() - 1], &["SELF".into()]].concat();
+                self.make(own.clone());
+                for key in [&key, &own] {
+                    let table = self.declare(key, columns, &[]);
+                    self.tables[table].standing = Standing::Derived;
+                }
+                self.statement(statement);
+            }
             Definition::Pipe(copy) => self.statement(copy),
             Definition::Alert { condition, action } => {
                 self.context.is_later = true;
@@ -354,6 +378,7 @@ impl Walker<'_> {
 
     fn add_columns(&mut self, table: usize, columns: &[syntax::Column], earlier: &Relation) {
         for column in columns {
+            self.options(&column.governance);
             let name = &column.name.text;
             let mut declared =
                 self.declared(name, column.data_type.as_ref().and_then(|it| resolve_type(&it.tree).ok()));
@@ -410,6 +435,20 @@ impl Walker<'_> {
                     if let Some(other) = self.key(alter.kind, other) {
                         self.copy_contents(&key, &other);
                         self.copy_contents(&other, &key);
+                    }
+                }
+                AlterAction::RowAccess(changes) => {
+                    for change in changes {
+                        if let syntax::RowAccessChange::Add(policy) = change {
+                            self.prefer_policy(ObjectKind::RowAccessPolicy, policy);
+                        }
+                    }
+                }
+                AlterAction::Table(TableAction::AlterColumns(changes)) => {
+                    for (_, change) in changes {
+                        if let syntax::ColumnChange::SetMask { policy, .. } = change {
+                            self.prefer_policy(ObjectKind::MaskingPolicy, policy);
+                        }
                     }
                 }
                 AlterAction::AddAfter(names) => names.iter().for_each(|name| self.need_named(ObjectKind::Task, name)),

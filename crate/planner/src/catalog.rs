@@ -10,6 +10,11 @@ pub trait Catalog {
     /// A table, dynamic table, stream or view.
     fn relation(&mut self, namespace: &Namespace, reference: &Reference) -> Result<Relation>;
 
+    /// Those on the relation that was last given.
+    fn policies(&mut self) -> Vec<Policy> {
+        Vec::new()
+    }
+
     /// `TABLE(name(arguments))` with constant arguments: RESULT_SCAN and the history functions.
     /// Asked only after [`Catalog::function`] has had nothing to give.
     fn table_function(
@@ -83,6 +88,8 @@ pub struct Version {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Changes {
+    /// It has no AT or BEFORE, as in REFRESH USING, and its version's point says nothing.
+    pub since_last_refresh: bool,
     pub append_only: bool,
     pub end: Option<Argument>,
 }
@@ -111,6 +118,15 @@ impl From<Constant> for Expr {
 pub enum Relation {
     Source(Source),
     View(View),
+}
+
+/// A row access policy or a masking policy, on the columns of a relation.
+#[derive(Clone, Debug)]
+pub struct Policy {
+    pub function: SqlFunction,
+    /// The names of the columns that it is given. A mask stands in place of the first.
+    pub columns: Vec<String>,
+    pub is_mask: bool,
 }
 
 /// Rows that the host will supply under the number `source`.
@@ -195,6 +211,8 @@ pub struct Target {
     pub fields: Vec<Field>,
     /// One for each field, reading no column. `None` is NULL. An error fails only a statement that needs the default.
     pub defaults: Vec<Result<Option<Expr>>>,
+    /// A statement changes only the rows that this lets it see.
+    pub row_access: Option<Policy>,
 }
 
 impl Target {

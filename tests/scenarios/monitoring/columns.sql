@@ -61,7 +61,7 @@ select * from nowhere.information_schema.tables;
 
 select * from information_schema.load_history;
 --> unsupported error
-select * from snowflake.account_usage.query_history;
+select * from snowflake.account_usage.login_history;
 --> unsupported error
 select * from snowflake_sample_data.tpch_sf1.orders;
 --> unsupported error

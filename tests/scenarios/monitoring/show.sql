@@ -61,6 +61,7 @@ show objects ->> select "name", "kind" from $1 where "name" in ('BIG', 'ORDERS')
 
 show materialized views ->> select "rows", "source_table_name", "invalid" from $1;
 --> 2 | ORDERS | false
+alter table orders drop clustering key;
 alter table orders rename column day to placed;
 show materialized views ->> select "rows", "invalid" from $1;
 --> NULL | true

@@ -46,6 +46,7 @@ export const MODES: Record<RefreshMode, string> = {
   INCREMENTAL: "Incremental",
   ADAPTIVE: "Incremental (adaptive)",
   FULL: "Full refresh",
+  CUSTOM_INCREMENTAL: "Incremental (custom)",
 };
 
 const STATES: Record<Exclude<NodeState, "idle">, Status> = {

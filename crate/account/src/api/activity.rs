@@ -83,7 +83,7 @@ keywords! {
     RefreshTrigger { Scheduled = "SCHEDULED", Manual = "MANUAL", Creation = "CREATION" }
 
     /// ADAPTIVE is incremental, but rebuilds the table when that looks much cheaper.
-    RefreshMode { Incremental = "INCREMENTAL", Adaptive = "ADAPTIVE", Full = "FULL" }
+    RefreshMode { Incremental = "INCREMENTAL", Adaptive = "ADAPTIVE", Full = "FULL", Custom = "CUSTOM_INCREMENTAL" }
 
     TaskRunState {
         Scheduled = "SCHEDULED",

@@ -49,7 +49,11 @@ pub struct Object {
     pub place: Place,
     pub modifiers: Modifiers,
     pub properties: Properties,
+    /// The role that made it, if the session had chosen one.
+    pub creator: Option<Rc<str>>,
     pub privileges: Vec<Privilege>,
+    /// Of a table or a view.
+    pub policies: Vec<AttachedPolicy>,
     pub created_on: i64,
     /// The time of the last DDL statement about it.
     pub altered_on: i64,
@@ -58,6 +62,14 @@ pub struct Object {
     pub implicit: bool,
     /// The CREATE statement that defined it, and where its name stands there.
     pub defined_in: Option<(Rc<Source>, Span)>,
+}
+
+/// A row access policy or a masking policy, with the columns that it is given. A mask is on the first.
+#[derive(Clone, Debug)]
+pub struct AttachedPolicy {
+    pub policy: ObjectId,
+    pub is_mask: bool,
+    pub columns: Vec<String>,
 }
 
 #[derive(Clone, Default)]
@@ -76,7 +88,7 @@ impl Place {
         let family = match kind {
             Table | ExternalTable | View | MaterializedView | DynamicTable | Stream => Family::Relation,
             Database | Schema | Warehouse | Task | Procedure | Function | Sequence | Stage | FileFormat | Pipe
-            | Alert => Family::Other(kind),
+            | Alert | MaskingPolicy | RowAccessPolicy => Family::Other(kind),
         };
         Place { parent, owner: None, family, name: name.into(), signature: String::new() }
     }
@@ -99,6 +111,11 @@ impl Place {
 }
 
 impl Object {
+    /// None for the account's usual role.
+    pub fn owning_role(&self) -> Option<Rc<str>> {
+        let granted = self.privileges.iter().find(|it| it.name == "OWNERSHIP" && it.on_future.is_none());
+        granted.map(|it| it.grantee.name.as_str().into()).or_else(|| self.creator.clone())
+    }
     pub fn new(kind: ObjectKind, place: Place, created_on: i64) -> Object {
         let (modifiers, properties) = Default::default();
         Object {
@@ -106,10 +123,12 @@ impl Object {
             place,
             modifiers,
             properties,
+            creator: None,
             privileges: Vec::new(),
             created_on,
             altered_on: created_on,
             dropped_on: None,
+            policies: Vec::new(),
             implicit: false,
             defined_in: None,
         }

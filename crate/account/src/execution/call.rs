@@ -32,7 +32,7 @@ pub(super) fn run_call(world: &mut World, run: &mut Run, call: &Call) -> Result<
     let chosen = choose_routine(&world.objects, run.id, &run.session.namespace, ObjectKind::Procedure, &name, &passed)
         .map_err(at_name)?;
     match (chosen, name.as_slice()) {
-        (Some(id), _) => call_procedure(world, run, id, &passed, &arguments),
+        (Some(id), _) => call_procedure(world, run, id, &passed, &arguments, &call.arguments),
         (_, [name]) if name.starts_with("SYSTEM$") => system_procedure(world, run, name, &arguments).map_err(at_name),
         (_, [database, _, ..]) if database == "SNOWFLAKE" => Err(at_name(unknown(&name.join(".")))),
         _ => Err(at_name(does_not_exist(ObjectKind::Procedure, &name))),

@@ -8,6 +8,10 @@ use crate::catalog::{Catalog, Grantee, Object, Privilege};
 
 const SYSTEM_ROLES: [&str; 6] = ["ACCOUNTADMIN", "ORGADMIN", "PUBLIC", "SECURITYADMIN", "SYSADMIN", "USERADMIN"];
 
+/// Each of the system's roles that is granted to another, and that other.
+const SYSTEM_GRANTS: [(&str, &str); 3] =
+    [("SYSADMIN", "ACCOUNTADMIN"), ("SECURITYADMIN", "ACCOUNTADMIN"), ("USERADMIN", "SECURITYADMIN")];
+
 /// The first words of Snowflake's privileges on objects.
 const PRIVILEGE_WORDS: &str = "ADD ALL APPLY APPLYBUDGET CREATE DELETE EVOLVE EXECUTE FAILOVER IMPORTED INSERT MANAGE \
     MODIFY MONITOR OPERATE OWNERSHIP READ REBUILD REFERENCES REFERENCE_USAGE REPLICATE SELECT TRUNCATE UPDATE USAGE \
@@ -38,6 +42,20 @@ impl Roles {
 
     pub fn iter(&self) -> impl Iterator<Item = (&String, &Role)> {
         self.0.iter()
+    }
+
+    /// The role itself, PUBLIC, and all that were granted to those, however indirectly.
+    pub fn held_by(&self, role: &str) -> BTreeSet<String> {
+        let (mut held, mut pending) = (BTreeSet::new(), vec![role, "PUBLIC"]);
+        while let Some(holder) = pending.pop() {
+            if held.insert(holder.to_string()) {
+                let grantee = Grantee::role(holder);
+                pending
+                    .extend(self.iter().filter(|(_, it)| it.holders.contains(&grantee)).map(|(name, _)| name.as_str()));
+                pending.extend(SYSTEM_GRANTS.iter().filter(|(_, to)| *to == holder).map(|(name, _)| *name));
+            }
+        }
+        held
     }
 
     /// A script may name a role that only its real account has.

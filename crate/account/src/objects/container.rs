@@ -19,6 +19,14 @@ pub(super) const RULES: &[Rule] = &[
     Rule::unenforced("METRIC_LEVEL"),
     Rule::unenforced("CATALOG_SYNC"),
     Rule::unenforced("STORAGE_SERIALIZATION_POLICY"),
+    Rule::unenforced("BASE_LOCATION_PREFIX"),
+    Rule::unenforced("CLASSIFICATION_PROFILE"),
+    Rule::unenforced("ENABLE_DATA_COMPACTION"),
+    Rule::unenforced("ICEBERG_MERGE_ON_READ_BEHAVIOR"),
+    Rule::unenforced("ICEBERG_VERSION_DEFAULT"),
+    Rule::unenforced("OBJECT_VISIBILITY"),
+    Rule::unenforced("REPLACE_INVALID_CHARACTERS"),
+    Rule::unenforced("REPLICABLE_WITH_FAILOVER_GROUPS"),
     Rule::new("ROW_TIMESTAMP_DEFAULT", Shape::Boolean),
 ];
 

@@ -19,6 +19,8 @@ use crate::objects::warehouse::{self, Warehouse};
 
 const COMMON_RULES: &[Rule] = &[Rule::COMMENT];
 
+const POLICY_RULES: &[Rule] = &[Rule::new("EXEMPT_OTHER_POLICIES", Shape::Boolean)];
+
 /// Tables inherit these from their schema and database.
 const RETENTION_RULES: &[Rule] = &[
     Rule::new("DATA_RETENTION_TIME_IN_DAYS", Shape::Integer(0, 90)),
@@ -40,7 +42,7 @@ pub enum Content {
     View(Box<View>),
     Stream(Box<Stream>),
     Task(Box<Task>),
-    /// A function or a procedure.
+    /// A function or a procedure, or a policy, which is a function of the columns that it is on.
     Routine(Box<Routine>),
     Sequence(Box<Sequence>),
     /// Its directory table, once a stream reads that. Its files are kept with those of tables' and the user's stages.
@@ -61,6 +63,7 @@ pub fn rules(kind: ObjectKind) -> &'static [&'static [Rule]] {
         ObjectKind::Sequence => &[COMMON_RULES, sequence::RULES],
         ObjectKind::Function | ObjectKind::Procedure => &[COMMON_RULES, routine::RULES],
         ObjectKind::Stream => &[COMMON_RULES, stream::RULES],
+        ObjectKind::MaskingPolicy | ObjectKind::RowAccessPolicy => &[COMMON_RULES, POLICY_RULES],
         ObjectKind::Task => task::RULES,
         ObjectKind::Stage => &[COMMON_RULES, stage::RULES],
         ObjectKind::FileFormat => &[COMMON_RULES, FORMAT_RULES],

@@ -147,6 +147,11 @@ impl Objects {
         self.contents.insert(stage, Content::Stage(Some(table.into())));
     }
 
+    /// For a policy, which keeps its id when its body changes.
+    pub fn redefine_routine(&mut self, id: ObjectId, routine: Routine) {
+        self.contents.insert(id, Content::Routine(routine.into()));
+    }
+
     pub fn content(&self, id: ObjectId) -> &Content {
         &self.contents[&id]
     }

@@ -88,6 +88,7 @@ impl Walk<'_> {
                 statement_of(declaration).into_iter().for_each(|it| self.statement(context, it))
             }
             StepKind::Assign { value: Assigned::Statement(statement), .. }
+            | StepKind::Async { statement, .. }
             | StepKind::ReturnTable(Rows::Statement(statement)) => self.statement(context, statement),
             StepKind::Branch { branches, otherwise, .. } => {
                 self.fork(context, branches.iter().map(|(_, steps)| steps).chain(otherwise).collect());
@@ -179,7 +180,9 @@ impl Walk<'_> {
 fn statement_of(declaration: &Declaration) -> Option<&Rc<Statement>> {
     match &declaration.kind {
         DeclarationKind::ResultSet(statement) => statement.as_ref(),
-        DeclarationKind::Cursor(Rows::Statement(statement)) => Some(statement),
+        DeclarationKind::Cursor(Rows::Statement(statement)) | DeclarationKind::AsyncResultSet(statement) => {
+            Some(statement)
+        }
         _ => None,
     }
 }

@@ -23,7 +23,7 @@ impl Reader<'_> {
             ("CURRENT_SCHEMA", []) => namespace.schema.clone().into(),
             ("CURRENT_WAREHOUSE", []) => self.session.warehouse.clone().into(),
             ("CURRENT_TRANSACTION", []) => self.session.transactions.current().map(|id| id.to_string()).into(),
-            ("CURRENT_ROLE", []) => self.session.role().into(),
+            ("CURRENT_ROLE" | "INVOKER_ROLE", []) => self.session.role().into(),
             ("CURRENT_USER", []) => self.session.user().into(),
             ("CURRENT_SESSION", []) => self.session.owner.number().to_string().into(),
             ("CURRENT_VERSION", []) => "9.0.0".into(),

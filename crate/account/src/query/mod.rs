@@ -9,6 +9,7 @@ mod hosted_functions;
 mod metadata;
 mod nullability;
 mod options;
+mod policy;
 mod resolve;
 pub mod show;
 mod sizes;
@@ -38,6 +39,7 @@ use crate::objects::routine::External;
 use crate::objects::stream::Offsets;
 use crate::output::{Note, Output};
 
+use crate::query::dynamic_table::CustomRefresh;
 use crate::query::stream::{ChangeQuery, stream_fields};
 use crate::session::{Session, visible_rows};
 use crate::world::World;
@@ -75,6 +77,10 @@ pub struct Reader<'a> {
     pub describing: bool,
     /// It plans a view whose changes are wanted.
     pub tracks_changes: bool,
+    /// It plans the statement of REFRESH USING.
+    pub custom_refresh: Option<Rc<CustomRefresh>>,
+    /// What the planner last asked for, unless that was no object.
+    pub last_relation: Option<ObjectId>,
 }
 
 #[derive(Clone)]
@@ -101,6 +107,10 @@ pub enum Input {
 #[derive(Default)]
 pub struct Effects {
     pub references: Vec<Referenced>,
+    /// The policies on them.
+    pub policies: Vec<ObjectId>,
+    /// It asked whether a column names a role in the session, which an incremental refresh cannot.
+    pub role_obstacle: Option<lagline_planner::Obstacle>,
     /// The inputs that are read through DYNAMIC_TABLE_REFRESH_BOUNDARY.
     pub behind_boundary: Vec<usize>,
     pub notes: Vec<Note>,
@@ -172,6 +182,8 @@ impl<'a> Reader<'a> {
             describing: false,
             functions: FunctionCalls::default(),
             tracks_changes: false,
+            custom_refresh: None,
+            last_relation: None,
         }
     }
 
@@ -264,6 +276,9 @@ impl<'a> Reader<'a> {
 
     /// A table's latest rows, with what the session has not yet committed.
     pub fn latest(&self, table: ObjectId) -> Input {
+        if let Some(&version) = self.custom_refresh.as_ref().and_then(|refresh| refresh.to.get(&table)) {
+            return Input::Snapshot { table, version };
+        }
         if self.session.transactions.has_written(table) {
             return Input::Uncommitted(table);
         }

@@ -25,8 +25,8 @@ impl Reader<'_> {
         let mut properties = Properties::default();
         for option in options {
             let span = place(option.span());
-            if matches!(option.value.kind, ValueKind::Governance) {
-                self.note_unenforced(&option.name.text, span);
+            if matches!(option.value.kind, ValueKind::Governance(_)) {
+                self.note_governance(option);
                 continue;
             }
             let rule = find_rule(kind, rules, &option.name, altering)?;
@@ -40,6 +40,13 @@ impl Reader<'_> {
             properties.set(rule.name, value);
         }
         Ok(properties)
+    }
+
+    /// Of tags and policies, only two kinds of policy have an effect.
+    pub fn note_governance(&mut self, option: &Property) {
+        if !matches!(option.name.text.as_str(), "MASKING POLICY" | "ROW ACCESS POLICY") {
+            self.note_unenforced(&option.name.text, place(option.span()));
+        }
     }
 
     pub fn note_unenforced(&mut self, what: &str, span: Span) {

@@ -1,7 +1,9 @@
 //! The planner's questions about names.
 
 use lagline_engine::{Batch, Code, DataType, Error, Expr, Plan, Result, Value};
-use lagline_planner::{Argument, Catalog, Constant, Namespace, Reference, Relation, Routine, Source, Version};
+use lagline_planner::{
+    Argument, Catalog, Changes, Constant, Namespace, Policy, Reference, Relation, Routine, Source, Version,
+};
 use lagline_syntax::{ObjectKind, Variable};
 
 use super::alert::new_rows_of;
@@ -23,6 +25,10 @@ const UNBOUND: Constant = Constant { value: Value::Null, data_type: DataType::Nu
 
 impl Catalog for Reader<'_> {
     fn relation(&mut self, namespace: &Namespace, reference: &Reference) -> Result<Relation> {
+        self.last_relation = None;
+        if let Some(own) = self.own_rows(reference)? {
+            return Ok(Relation::Source(own));
+        }
         if reference.name == ["SNOWFLAKE", "TELEMETRY", "EVENTS_VIEW"] {
             return self
                 .relation(namespace, &Reference { name: &DEFAULT_TABLE.map(String::from), ..reference.clone() });
@@ -40,6 +46,12 @@ impl Catalog for Reader<'_> {
             behind_boundary: reference.behind_boundary,
             time_travel: reference.version.is_some(),
         });
+        self.last_relation = Some(id);
+        if let Some(Version { changes: Some(changes @ Changes { since_last_refresh: true, .. }), .. }) =
+            reference.version
+        {
+            return self.changes_since_last_refresh(id, changes.append_only).map(Relation::Source);
+        }
         if let Some(clause @ Version { changes: Some(changes), .. }) = reference.version {
             return self.changes_clause(id, clause, changes).map(Relation::Source);
         }
@@ -48,6 +60,10 @@ impl Catalog for Reader<'_> {
             ObjectKind::Stream => self.stream(id, reference.version).map(Relation::Source),
             _ => self.table(id, reference).map(Relation::Source),
         }
+    }
+
+    fn policies(&mut self) -> Vec<Policy> {
+        self.last_relation.take().map(|id| self.policies_on(id)).unwrap_or_default()
     }
 
     fn table_function(
@@ -81,6 +97,11 @@ impl Catalog for Reader<'_> {
             && let Some(constant) = self.context_function(namespace, name, arguments)?
         {
             return Ok(Some(Routine::Constant(constant)));
+        }
+        if let [name] = name
+            && let Some(routine) = self.role_function(name, arguments)?
+        {
+            return Ok(Some(routine));
         }
         if let Some(routine) = alert_function(self, name, arguments)? {
             return Ok(Some(routine));

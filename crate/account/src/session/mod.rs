@@ -35,7 +35,7 @@ pub(crate) use task::{AlertSession, Compute, ComputeSlot, TaskSession};
 pub(crate) use transaction::{Changes, columns_changed};
 pub(crate) use uncommitted::{fetch_visible, visible_ids, visible_rows};
 
-/// Access control is not enforced: one user, in one role, owns everything.
+/// Privileges are not enforced. These are a session's user and role until it chooses others.
 pub const USER: &str = "LAGLINE";
 pub const ROLE: &str = "ACCOUNTADMIN";
 
@@ -110,7 +110,8 @@ impl Session {
 
     /// For a dynamic table's query.
     pub fn of_refresh(compiled: &Compiled) -> Session {
-        Session::in_background(compiled.namespace.clone(), compiled.settings.clone())
+        let session = Session::in_background(compiled.namespace.clone(), compiled.settings.clone());
+        Session { role: compiled.role.clone(), ..session }
     }
 
     /// With the account's defaults, and the task's warehouse and parameters.

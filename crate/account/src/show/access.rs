@@ -12,13 +12,13 @@ use crate::session::ROLE;
 /// A privilege, and the kind and name of what it is on.
 type Row = (Privilege, &'static str, String);
 
-/// Until its ownership is granted away, an object belongs to the one role that makes everything.
+/// Until its ownership is granted away, an object belongs to the role that made it.
 fn rows_of(catalog: &Catalog, id: ObjectId) -> impl Iterator<Item = Row> {
     let object = &catalog[id];
     let granted = object.privileges.iter().filter(|it| it.on_future.is_none());
     let first_owner = granted.clone().all(|it| it.name != "OWNERSHIP").then(|| Privilege {
         name: "OWNERSHIP".into(),
-        grantee: Grantee::role(ROLE),
+        grantee: Grantee::role(object.creator.as_deref().unwrap_or(ROLE)),
         on_future: None,
         grant_option: true,
         granted_on: object.created_on,

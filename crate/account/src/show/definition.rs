@@ -9,6 +9,7 @@ use super::entry::{Entry, entry_of};
 use super::routines::{definition, find_routine_by_text};
 use crate::catalog::{Shape, literal};
 use crate::id::{ObjectId, SessionId};
+use crate::objects::dynamic_table::DefiningSql;
 use crate::objects::sequence::Sequence;
 use crate::objects::table::{Constraint, ConstraintKind, Table};
 use crate::objects::{Content, rules};
@@ -63,12 +64,28 @@ impl Entry<'_> {
                 let names = parenthesized(self.columns().iter().map(|column| quote(&column.field.name)));
                 format!(" {names}{options} as {}", view.query.text())
             }
+            Content::Routine(policy)
+                if matches!(self.object.kind, ObjectKind::MaskingPolicy | ObjectKind::RowAccessPolicy) =>
+            {
+                let parameters =
+                    policy.parameters.iter().map(|it| format!("{} {}", quote(&it.field.name), it.field.data_type));
+                let returns = if self.is(ObjectKind::MaskingPolicy) {
+                    policy.parameters[0].field.data_type.to_string()
+                } else {
+                    "BOOLEAN".into()
+                };
+                format!(" as {} returns {returns} ->\n{}{options}", parenthesized(parameters), policy.text)
+            }
             Content::Routine(_) => definition(self),
             Content::DynamicTable(table, dynamic) => {
                 let definition = &dynamic.definition;
                 // Types are declared only where the table's author did so, or they would bind a later query.
                 let is_typed = definition.columns.iter().any(|column| column.data_type.is_some());
-                format!(" {}{options}\nas {}", self.elements(table, is_typed), definition.query.text())
+                let body = match &definition.query {
+                    DefiningSql::Query(query) => format!("as {}", query.text()),
+                    DefiningSql::Custom(statement) => format!("refresh using ({})", statement.text()),
+                };
+                format!(" {}{options}\n{body}", self.elements(table, is_typed))
             }
             Content::Stream(_) => self.stream_source() + &options,
             Content::Task(_) => options + &self.task_clauses(),

@@ -151,7 +151,7 @@ impl Listing<Entry<'_>> {
     }
 
     pub fn owner(self) -> Self {
-        self.text("owner", |_| ROLE)
+        self.text("owner", |entry| entry.object.owning_role().as_deref().unwrap_or(ROLE).to_string())
     }
 
     pub fn owner_role_type(self) -> Self {

@@ -7,7 +7,7 @@ use lagline_syntax::ObjectKind;
 
 use super::arguments::Arguments;
 use super::entry::{Entry, entry_of};
-use crate::api::{InputChange, RefreshAction, RefreshState};
+use crate::api::{InputChange, RefreshAction, RefreshMode, RefreshState};
 use crate::duration::{DAY, SECOND};
 use crate::id::QueryId;
 use crate::journal::HISTORY_KEPT;
@@ -69,7 +69,10 @@ fn listed(refreshes: Vec<Refresh>) -> Listing<Refresh> {
         .text("QUALIFIED_NAME", |it| it.table.full_name())
         .column("LAST_COMPLETED_DEPENDENCY", DataType::Object, &|it| it.last_dependency().into())
         .column("STATISTICS", DataType::Object, &|it| it.statistics().into())
-        .text("REFRESH_ACTION", |it| it.record.action.map(RefreshAction::keyword))
+        .text("REFRESH_ACTION", |it| match (it.record.action, it.table.dynamic().mode) {
+            (Some(RefreshAction::Incremental), mode @ RefreshMode::Custom) => Some(mode.keyword()),
+            (action, _) => action.map(RefreshAction::keyword),
+        })
         .text("REFRESH_TRIGGER", |it| it.record.trigger.keyword())
         .text("WAREHOUSE", |it| it.record.warehouse.to_string())
         .column("INPUTS_WITH_CHANGED_DATA", DataType::Array, &|it| it.changed_inputs().into())

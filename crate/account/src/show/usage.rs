@@ -7,6 +7,7 @@ use lagline_syntax::ObjectKind;
 
 use super::arguments::Arguments;
 use super::entry::{Entry, entries_within};
+use super::query_history::queries;
 use super::refresh_history::refresh_usage;
 use super::serverless::serverless_task_usage;
 use super::task_graphs::task_graph_usage;
@@ -42,6 +43,7 @@ pub(super) fn account_usage(world: &World, view: &str) -> Result<Output> {
         "PIPE_USAGE_HISTORY" => super::pipes::pipe_usage(world, None),
         "ALERT_HISTORY" => super::alerts::alert_usage(&world.objects),
         "ACCESS_HISTORY" => access_history(&world.objects.catalog, &world.journal),
+        "QUERY_HISTORY" => queries(world.journal.queries()).finish(),
         "TASK_HISTORY" => task_usage(&world.objects, world.clock.now()),
         "COMPLETE_TASK_GRAPHS" => task_graph_usage(&world.objects, world.clock.now()),
         "DYNAMIC_TABLE_REFRESH_HISTORY" => refresh_usage(world),

@@ -47,7 +47,7 @@ pub(super) fn find_auto_full(objects: &Objects, id: ObjectId) -> Option<Finding>
         consequence: format!("Each refresh recomputes every row, however few changed.{}", drags.unwrap_or_default()),
         fix,
     };
-    let place = place_in(&objects.catalog, id, &table.definition.query.source, reason.span);
+    let place = place_in(&objects.catalog, id, table.definition.query.source(), reason.span);
     Some(Finding { place, ..warning(&objects.catalog, FindingRule::AutoFull, id, advice) })
 }
 

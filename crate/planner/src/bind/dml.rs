@@ -115,14 +115,14 @@ impl Binder<'_> {
         filter: Option<&ast::Expr>,
         scope: &Scope,
     ) -> Result<(Relation, Expr)> {
-        let (table, id) = self.target(written, target);
+        let (table, id) = self.target(written, target)?;
         let Relation { tree, columns } = self.from(Some(table), others, scope)?;
         let filter = filter.map(|filter| self.condition(filter, &scope.over(&columns))).transpose()?;
         Ok((Relation { tree: scope.deferred.filter(tree, filter)?, columns }, id))
     }
 
     /// The target's rows, and their id.
-    pub(super) fn target(&mut self, written: &syntax::Target, target: &Target) -> (Relation, Expr) {
+    pub(super) fn target(&mut self, written: &syntax::Target, target: &Target) -> Result<(Relation, Expr)> {
         let source =
             Source { source: target.source, name: target.name.clone(), fields: target.fields.clone(), hidden: 0 };
         let mut table = self.scan(source, place(written.name.span));
@@ -136,7 +136,8 @@ impl Binder<'_> {
             (None, syntax::NameForm::Parts(parts)) => parts.clone(),
             (None, syntax::NameForm::Variable(_)) => vec![target.name.clone()],
         };
-        (table.called(&name), id.read())
+        let table = self.protect(table, target.row_access.as_slice(), place(written.name.span))?;
+        Ok((table.called(&name), id.read()))
     }
 
     /// The position of each assigned column, with its new value.

@@ -24,7 +24,7 @@ impl Binder<'_> {
         check_reachable(&merge.clauses)?;
         let span = place(scope.text.span());
         let source = self.factor(&merge.using, &[], scope)?;
-        let (table, id) = self.target(&merge.target, target);
+        let (table, id) = self.target(&merge.target, target)?;
         let both = side_by_side(table.columns.clone(), source.columns.clone())?;
         let sides = Sides { source: &source.columns, target: &table.columns, both: &both };
         let on = self.condition(&merge.on, &scope.over(&both))?;
@@ -54,7 +54,7 @@ impl Binder<'_> {
 
     pub fn merge_parts(&mut self, merge: &Merge, target: &Target, scope: &Scope) -> Result<BoundMerge> {
         let source = self.factor(&merge.using, &[], scope)?;
-        let (table, _) = self.target(&merge.target, target);
+        let (table, _) = self.target(&merge.target, target)?;
         let both = side_by_side(table.columns.clone(), source.columns)?;
         let scope = &scope.over(&both);
         let mut clauses = Vec::new();

@@ -17,6 +17,7 @@ mod merge;
 mod name;
 mod operator;
 mod pivot;
+mod policy;
 mod query;
 mod routine;
 mod scope;

@@ -59,6 +59,17 @@ impl Binder<'_> {
         returned(value, *returns)
     }
 
+    /// A policy may read a table that has policies in turn, so it counts towards the bound on nesting.
+    pub(super) fn inline_policy(
+        &mut self,
+        function: &SqlFunction,
+        passed: Vec<Passed>,
+        span: Span,
+        scope: &Scope,
+    ) -> Result<Expr> {
+        self.nested(DEPTH_OF_QUERY, |binder| binder.inline(function, passed, span, scope))
+    }
+
     /// The rows of a table function.
     pub(super) fn inline_table(
         &mut self,

@@ -80,7 +80,8 @@ impl Binder<'_> {
         }
         let Scope { version, behind_boundary, view, .. } = *scope;
         let reference = Reference { name: parts, span, version, behind_boundary, view };
-        let relation = match self.catalog.relation(scope.namespace, &reference) {
+        let (found, policies) = (self.catalog.relation(scope.namespace, &reference), self.catalog.policies());
+        let relation = match found {
             Ok(crate::Relation::Source(source)) => self.scan(source, span),
             Ok(crate::Relation::View(view)) => self.view(&view, span, scope)?,
             Err(_) if parts == ["DUAL"] => {
@@ -88,7 +89,7 @@ impl Binder<'_> {
             }
             Err(error) => return Err(error.at(span)),
         };
-        Ok(relation.called(parts))
+        Ok(if policies.is_empty() { relation } else { self.protect(relation, &policies, span)? }.called(parts))
     }
 
     pub(super) fn scan(&mut self, Source { source, name, fields, hidden }: Source, span: Span) -> Relation {
@@ -137,10 +138,19 @@ impl Binder<'_> {
     #[inline(never)]
     fn version(&mut self, version: &ast::TableVersion, scope: &Scope) -> Result<Version> {
         let (point, changes) = match version {
+            ast::TableVersion::Function(clause @ ast::Expr::Function(call)) if is_named(call, "CHANGES") => {
+                let value = Constant { value: Default::default(), data_type: DataType::Null };
+                let changes = Changes { append_only: is_append_only(clause)?, end: None, since_last_refresh: true };
+                return Ok(Version {
+                    before: false,
+                    point: Argument { name: None, value, span: scope.span_of(clause) },
+                    changes: Some(changes),
+                });
+            }
             ast::TableVersion::Function(point) => (point, None),
             ast::TableVersion::Changes { changes, at, end } => {
                 let end = end.as_ref().map(|end| self.point(end, scope)).transpose()?;
-                (at, Some(Changes { append_only: is_append_only(changes)?, end }))
+                (at, Some(Changes { append_only: is_append_only(changes)?, end, since_last_refresh: false }))
             }
             _ => return Err(Error::coded(Code::SYNTAX, "Time travel is written AT (...) or BEFORE (...).")),
         };
@@ -182,6 +192,9 @@ pub fn dotted_name(name: &ast::Expr) -> Option<Vec<String>> {
 }
 
 fn is_append_only(changes: &ast::Expr) -> Result<bool> {
+    if matches!(changes, ast::Expr::Function(call) if argument_list(call).is_ok_and(|list| list.is_empty())) {
+        return Ok(false);
+    }
     let (name, value) = only_argument(changes)?;
     match dotted_name(value).map(|parts| parts.concat()).as_deref() {
         Some(kind @ ("DEFAULT" | "APPEND_ONLY")) if name == "INFORMATION" => Ok(kind == "APPEND_ONLY"),

@@ -49,6 +49,11 @@ fn construct_obstacle(Noted { construct, span }: &Noted) -> Option<Obstacle> {
         Construct::ForSelectList { name, clause } if !clause.is_select_list() => {
             return Some(untracked(&format!("the function '{name}' outside the select list"), None, *span));
         }
+        // Snowflake allows it if the policy lets the owner's role pass outright.
+        Construct::PolicyLookup => {
+            let refusal = Error::unsupported("An incremental refresh under a policy that reads a table").at(*span);
+            return Some(Obstacle { refusal, ..untracked(&construct.description(), None, *span) });
+        }
         Construct::Limit => Some(TRACKING_WITH_LIMIT),
         Construct::Subquery => Some(TRACKING_WITH_SUBQUERY),
         Construct::Lateral => Some(TRACKING_WITH_LATERAL),

@@ -109,6 +109,8 @@ pub enum Construct {
     Recursion,
     /// One outside FROM.
     Subquery,
+    /// One in a row access policy or a masking policy.
+    PolicyLookup,
     Aggregate {
         name: String,
         distinct: bool,
@@ -154,6 +156,7 @@ impl Construct {
             Construct::Derived => "nested subqueries",
             Construct::TimeTravel => "AT, BEFORE or CHANGES",
             Construct::Stage => "staged files",
+            Construct::PolicyLookup => "a policy that reads a table",
             Construct::Sample => "SAMPLE",
             Construct::Flatten => "FLATTEN",
             Construct::Lateral => "lateral joins",

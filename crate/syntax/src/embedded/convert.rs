@@ -80,6 +80,13 @@ impl Converter<'_> {
         let mut token = Token::make_word(self.tokens.text(index), None);
         if let Token::Word(word) = &mut token {
             self.enter_clause(word.keyword, index);
+            // As AT, it needs no point in time after it, and in REFRESH USING it has none.
+            if self.tokens.is(index, "CHANGES ( )|CHANGES ( INFORMATION") {
+                let after = index + if self.tokens.is(index + 2, ")") { 3 } else { 6 };
+                if !self.tokens.is(after, "AT (|BEFORE (") {
+                    word.keyword = Keyword::AT;
+                }
+            }
             if !acts_as_keyword(word.keyword, self.tokens, index) {
                 word.keyword = Keyword::NoKeyword;
             }

@@ -2,15 +2,15 @@
 
 use super::Grammar;
 use super::option::POLICIES;
+use super::policy::ROW_ACCESS_CHANGES;
 use crate::ObjectKind::{self, *};
 use crate::error::Result;
 use crate::{Alter, AlterAction, DropObject, Identifier, StatementKind, SyntaxError};
 
 /// What can be set on, or added to, an object without changing its rows.
-const ATTACHMENTS: &str = "TAG|CONTACT|SEARCH OPTIMIZATION|DATA METRIC FUNCTION|ALL ROW ACCESS POLICIES|DCM PROJECT|\
-    CLASSIFICATION_PROFILE";
-const UPKEEP: &str =
-    "SUSPEND RECLUSTER|RESUME RECLUSTER|RECLUSTER|SUSPEND SEARCH OPTIMIZATION|RESUME SEARCH OPTIMIZATION";
+const ATTACHMENTS: &str = "TAG|CONTACT|SEARCH OPTIMIZATION|DATA METRIC FUNCTION|DCM PROJECT|CLASSIFICATION_PROFILE";
+const UPKEEP: &str = "SUSPEND RECLUSTER|RESUME RECLUSTER|RECLUSTER|SUSPEND SEARCH OPTIMIZATION|\
+    RESUME SEARCH OPTIMIZATION|ENABLE MANAGED ACCESS|DISABLE MANAGED ACCESS";
 const UNSUPPORTED: &str = "ABORT ALL QUERIES|ENABLE|DISABLE|PRIMARY|ADD FILES|REMOVE FILES|ADD PARTITION|\
     DROP PARTITION|ADD TABLES|DROP TABLES|CONVERT TO MANAGED";
 
@@ -28,7 +28,7 @@ fn verbs(kind: ObjectKind) -> &'static str {
         MaterializedView => "SET|UNSET|RENAME TO|SUSPEND|RESUME|CLUSTER BY|DROP CLUSTERING KEY|ALTER|MODIFY",
         Stream => "SET|UNSET|RENAME TO",
         Task => "SET|UNSET|SUSPEND|RESUME|ADD AFTER|REMOVE AFTER|MODIFY AS|MODIFY WHEN|REMOVE WHEN",
-        Procedure | Function | Sequence | FileFormat => "SET|UNSET|RENAME TO",
+        Procedure | Function | Sequence | FileFormat | MaskingPolicy | RowAccessPolicy => "SET|UNSET|RENAME TO",
         Pipe => "SET|UNSET|REFRESH",
         Alert => "SET|UNSET|SUSPEND|RESUME|MODIFY CONDITION|MODIFY ACTION",
     }
@@ -65,6 +65,13 @@ impl Grammar {
     }
 
     fn alter_action(&mut self, kind: ObjectKind) -> Result<AlterAction> {
+        if matches!(kind, Table | ExternalTable | DynamicTable | View | MaterializedView) && self.at(ROW_ACCESS_CHANGES)
+        {
+            return self.row_access_changes();
+        }
+        if matches!(kind, MaskingPolicy | RowAccessPolicy) && self.eat("SET BODY ->") {
+            return self.expression().map(AlterAction::SetBody);
+        }
         if let Some(what) = self.unenforced_action()? {
             return Ok(AlterAction::Unenforced { what });
         }

@@ -8,7 +8,7 @@ use crate::{
 
 const TEMPORARY: &str = "TEMPORARY|TEMP|VOLATILE|LOCAL TEMPORARY|LOCAL TEMP|GLOBAL TEMPORARY|GLOBAL TEMP";
 const UNSUPPORTED_SOURCES: &str = "FROM BACKUP SET|FROM SNAPSHOT SET|FROM SHARE|FROM LISTING|\
-    FROM ARCHIVE OF|AS REPLICA OF|REFRESH USING";
+    FROM ARCHIVE OF|AS REPLICA OF";
 
 impl Grammar {
     pub(super) fn create(&mut self) -> Result<StatementKind> {
@@ -65,6 +65,9 @@ impl Grammar {
                 modifiers.transient = true;
             } else if self.eat("SECURE") {
                 modifiers.secure = true;
+            } else if self.at("FORCE VIEW") {
+                // Snowflake takes the word for the sake of ported scripts, and ignores it.
+                self.position += 1;
             } else {
                 let iceberg = self.at("ICEBERG|DYNAMIC ICEBERG");
                 let (event, external) = (self.at("EVENT TABLE"), self.at("EXTERNAL FUNCTION"));
@@ -97,6 +100,7 @@ impl Grammar {
             Pipe => return self.pipe(),
             Alert => return self.alert(),
             Stream => self.stream()?,
+            MaskingPolicy | RowAccessPolicy => self.policy_definition()?,
             Database | Schema | Warehouse | Sequence | Stage | FileFormat => Definition::Plain,
         };
         options.extend(self.options()?);
@@ -113,6 +117,14 @@ impl Grammar {
         let (columns, constraints) = if self.at("(") { self.table_elements()? } else { Default::default() };
         options.extend(self.options()?);
         self.refuse("CREATE ...", UNSUPPORTED_SOURCES)?;
+        if kind == ObjectKind::DynamicTable && self.eat("REFRESH USING (") {
+            self.refuse("REFRESH USING with", "INSERT OVERWRITE")?;
+            if !self.at("INSERT INTO|MERGE INTO") {
+                return Err(self.expected("INSERT INTO SELF or MERGE INTO SELF"));
+            }
+            let statement = self.statement()?;
+            return self.expect(")").map(|_| Definition::Refresh { columns, statement });
+        }
         if kind != ObjectKind::ExternalTable && self.eat("AS") {
             return Ok(Definition::Query { columns, constraints, query: self.query()? });
         }

@@ -24,6 +24,8 @@ pub const KINDS: &[(&str, &str, ObjectKind)] = &[
     ("FILE FORMAT", "FILE FORMATS", FileFormat),
     ("PIPE", "PIPES", Pipe),
     ("ALERT", "ALERTS", Alert),
+    ("MASKING POLICY", "MASKING POLICIES", MaskingPolicy),
+    ("ROW ACCESS POLICY", "ROW ACCESS POLICIES", RowAccessPolicy),
 ];
 
 /// Access control, governance, the account itself and its connections to the world outside. No row depends on them.
@@ -43,11 +45,14 @@ const UNSUPPORTED: &str = "AGENT|AGGREGATE FUNCTION|APPLICATION|ARTIFACT REPOSIT
     CORTEX SEARCH SERVICE|DATASET|DBT PROJECT|DCM PROJECT|EXPERIMENT|EXTERNAL AGENT|GATEWAY|HYBRID TABLE|\
     INDEX|INTERACTIVE|MCP SERVER|MODEL|NOTEBOOK|ONLINE FEATURE TABLE|OPENFLOW|POSTGRES INSTANCE|\
     PROVISIONED THROUGHPUT|RECURSIVE VIEW|RESULT|SEARCH OPTIMIZATION|SEMANTIC VIEW|SERVICE|SNAPSHOT|SNOWFLAKE|\
-    STREAMLIT|TRANSACTION|TYPE|WORKSPACE";
+    READ ONLY TABLE|STREAMLIT|TRANSACTION|TYPE|WORKSPACE";
 
 impl Grammar {
     /// Consumes a kind that is accepted but not enforced, and returns it after the verb.
     pub(super) fn unenforced_kind(&mut self, verb: &str) -> Option<String> {
+        if self.at("MASKING POLICY|ROW ACCESS POLICY") {
+            return None;
+        }
         // Budgets and classification profiles are instances of Snowflake's own classes.
         if self.at("SNOWFLAKE .") {
             let schema = self.tokens.text(self.position + 2).to_uppercase();

@@ -12,6 +12,7 @@ mod directive;
 mod kind;
 mod name;
 mod option;
+mod policy;
 mod query;
 mod recover;
 mod routine;

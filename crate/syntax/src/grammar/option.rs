@@ -104,20 +104,14 @@ impl Grammar {
         let start = self.position;
         self.eat("WITH");
         let (name, rule): (_, ValueRule) = if let Some(policy) = self.take(POLICIES) {
-            (policy, Self::policy)
+            (policy, |grammar| grammar.policy_use().map(|policy| ValueKind::Governance(Some(policy))))
         } else if let Some(list) = self.take("TAG|CONTACT|DATA METRIC FUNCTION").filter(|_| self.at("(")) {
-            (list, |grammar| grammar.skip().map(|()| ValueKind::Governance))
+            (list, |grammar| grammar.skip().map(|()| ValueKind::Governance(None)))
         } else {
             self.position = start;
             return Ok(None);
         };
         self.property(Identifier { text: name.to_string(), span: self.span_from(start) }, rule).map(Some)
-    }
-
-    fn policy(&mut self) -> Result<ValueKind> {
-        self.name()?;
-        self.after("ON|USING|ENTITY KEY|ALLOWED JOIN KEYS", Self::column_names)?;
-        Ok(ValueKind::Governance)
     }
 
     pub(super) fn keys(&mut self) -> Result<ValueKind> {

@@ -27,10 +27,14 @@ impl Grammar {
 
     fn parameter(&mut self) -> Result<Parameter> {
         let name = self.identifier()?;
-        self.refuse("A parameter marked", "OUT|OUTPUT")?;
-        self.eat("IN|INPUT");
+        let is_output = self.take("IN|INPUT|OUT|OUTPUT").is_some_and(|word| word.starts_with("OUT"));
         self.refuse("A parameter of type", "TABLE")?;
-        Ok(Parameter { name, data_type: self.data_type()?, default: self.after("DEFAULT", Self::expression)? })
+        Ok(Parameter {
+            name,
+            is_output,
+            data_type: self.data_type()?,
+            default: self.after("DEFAULT", Self::expression)?,
+        })
     }
 
     fn routine_body(&mut self) -> Result<RoutineBody> {

@@ -31,6 +31,10 @@ const RULES: &[(&str, StepRule)] = &[
     ("OPEN", |grammar| Ok(StepKind::Open { cursor: grammar.identifier()?, using: grammar.using_values()? })),
     ("FETCH", Grammar::fetch_step),
     ("CLOSE", |grammar| grammar.identifier().map(StepKind::Close)),
+    ("ASYNC", |grammar| Ok(StepKind::Async { statement: grammar.enclosed_statement()?, result_set: None })),
+    ("AWAIT ALL", |_| Ok(StepKind::Await(None))),
+    ("AWAIT", |grammar| grammar.identifier().map(|name| StepKind::Await(Some(name)))),
+    ("CANCEL", |grammar| grammar.identifier().map(StepKind::Cancel)),
     ("RETURN TABLE", |grammar| grammar.parenthesized(Grammar::rows).map(StepKind::ReturnTable)),
     ("RETURN", |grammar| (!grammar.at(";")).then(|| grammar.expression()).transpose().map(StepKind::Return)),
     ("RAISE", |grammar| grammar.optional_identifier().map(StepKind::Raise)),
@@ -64,6 +68,8 @@ impl Grammar {
         let kind = if self.eat("CURSOR") {
             self.expect("FOR")?;
             DeclarationKind::Cursor(self.rows()?)
+        } else if self.eat("RESULTSET DEFAULT ASYNC|RESULTSET := ASYNC") {
+            DeclarationKind::AsyncResultSet(self.enclosed_statement()?)
         } else if self.eat("RESULTSET") {
             DeclarationKind::ResultSet(self.after("DEFAULT|:=", Self::enclosed_statement)?)
         } else if self.eat("EXCEPTION") {
@@ -91,7 +97,6 @@ impl Grammar {
     }
 
     fn enclosed_statement(&mut self) -> Result<Rc<Statement>> {
-        self.refuse("", "ASYNC")?;
         self.parenthesized(Self::statement)
     }
 
@@ -151,7 +156,7 @@ impl Grammar {
         if self.at_block() {
             return self.block().map(StepKind::Block);
         }
-        self.refuse("", "ASYNC|AWAIT|CANCEL")?;
+
         if let Some(rule) = self.choose(RULES) {
             return rule(self);
         }
@@ -174,7 +179,10 @@ impl Grammar {
     fn assignment_step(&mut self) -> Result<StepKind> {
         let variable = self.identifier()?;
         self.expect(":=")?;
-        let value = if self.at("ASYNC (") || self.at("(") && self.next_is(STATEMENTS_WITH_ROWS) {
+        if self.at("ASYNC (") && self.eat("ASYNC") {
+            return Ok(StepKind::Async { statement: self.enclosed_statement()?, result_set: Some(variable) });
+        }
+        let value = if self.at("(") && self.next_is(STATEMENTS_WITH_ROWS) {
             Assigned::Statement(self.enclosed_statement()?)
         } else {
             Assigned::Expression(self.expression()?)

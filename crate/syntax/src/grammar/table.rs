@@ -192,7 +192,9 @@ impl Grammar {
 
     fn column_change(&mut self) -> Result<(Identifier, ColumnChange)> {
         let column = self.identifier()?;
-        let change = if let Some(what) = self.unenforced_action()? {
+        let change = if let Some(change) = self.mask_change()? {
+            change
+        } else if let Some(what) = self.unenforced_action()? {
             ColumnChange::Unenforced { what }
         } else if let Some(phrase) = self.take("SET NOT NULL|NOT NULL|DROP NOT NULL|NULL") {
             ColumnChange::SetNotNull(matches!(phrase, "SET NOT NULL" | "NOT NULL"))

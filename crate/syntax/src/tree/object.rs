@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use crate::{Column, Constraint, Expression, Identifier, Name, Property, Query, Span, Statement, TableAction, ast};
+use crate::{
+    Column, Constraint, Expression, Identifier, Name, PolicyUse, Property, Query, Span, Statement, TableAction, ast,
+};
 
 /// An Iceberg table is a `Table`, a dynamic Iceberg table a `DynamicTable`, and an external function a `Function`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,6 +24,8 @@ pub enum ObjectKind {
     Sequence,
     Stage,
     FileFormat,
+    MaskingPolicy,
+    RowAccessPolicy,
     Pipe,
     Alert,
 }
@@ -45,6 +49,8 @@ impl ObjectKind {
             Self::Sequence => "SEQUENCE",
             Self::Stage => "STAGE",
             Self::FileFormat => "FILE FORMAT",
+            Self::MaskingPolicy => "MASKING POLICY",
+            Self::RowAccessPolicy => "ROW ACCESS POLICY",
             Self::Pipe => "PIPE",
             Self::Alert => "ALERT",
         }
@@ -114,6 +120,16 @@ pub enum Definition {
         body: Rc<Statement>,
     },
     Routine(Rc<Routine>),
+    Policy {
+        parameters: Vec<(Identifier, DataType)>,
+        returns: DataType,
+        body: Expression,
+    },
+    /// A dynamic table's `REFRESH USING (statement)`.
+    Refresh {
+        columns: Vec<Column>,
+        statement: Rc<Statement>,
+    },
     /// The `COPY INTO` statement.
     Pipe(Rc<Statement>),
     Alert {
@@ -153,6 +169,8 @@ pub struct Routine {
 #[derive(Debug, Clone)]
 pub struct Parameter {
     pub name: Identifier,
+    /// `OUT` or `OUTPUT`.
+    pub is_output: bool,
     pub data_type: DataType,
     pub default: Option<Expression>,
 }
@@ -208,6 +226,9 @@ pub enum AlterAction {
     /// The options are `COPY SESSION`, and those of a pipe or stage.
     Refresh(Vec<Property>),
     Table(TableAction),
+    RowAccess(Vec<RowAccessChange>),
+    /// A policy's `SET BODY -> expression`.
+    SetBody(Expression),
     AddAfter(Vec<Name>),
     RemoveAfter(Vec<Name>),
     /// Of a task, or the action of an alert.
@@ -219,6 +240,13 @@ pub enum AlterAction {
     Unenforced {
         what: String,
     },
+}
+
+#[derive(Debug)]
+pub enum RowAccessChange {
+    Add(PolicyUse),
+    /// Without a name, whichever there is.
+    Drop(Option<Name>),
 }
 
 #[derive(Debug)]

@@ -33,8 +33,8 @@ pub struct Value {
 pub enum ValueKind {
     /// A clause that has no value.
     Flag,
-    /// A tag or a policy, whose details are read and dropped because nothing enforces them.
-    Governance,
+    /// A policy, or else tags or the like, whose details are read and dropped because nothing enforces them.
+    Governance(Option<PolicyUse>),
     Text(String),
     /// As written, with its sign.
     Number(String),
@@ -51,6 +51,14 @@ pub enum ValueKind {
     Options(Vec<Property>),
     Expression(Expression),
     Expressions(Vec<Expression>),
+}
+
+/// `policy ON (columns)`, or `policy USING (columns)`.
+#[derive(Debug, Clone)]
+pub struct PolicyUse {
+    pub name: Name,
+    /// Empty for a mask that takes only its own column.
+    pub columns: Vec<Identifier>,
 }
 
 impl Property {

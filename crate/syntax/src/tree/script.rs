@@ -29,6 +29,8 @@ pub enum DeclarationKind {
     },
     Cursor(Rows),
     ResultSet(Option<Rc<Statement>>),
+    /// `RESULTSET DEFAULT ASYNC (statement)`.
+    AsyncResultSet(Rc<Statement>),
     /// `EXCEPTION [(code, 'message')]`.
     Exception {
         code: Option<i64>,
@@ -94,6 +96,14 @@ pub enum StepKind {
         variables: Vec<Identifier>,
     },
     Close(Identifier),
+    /// `[result_set :=] ASYNC (statement)`.
+    Async {
+        statement: Rc<Statement>,
+        result_set: Option<Identifier>,
+    },
+    /// `AWAIT result_set`, or `AWAIT ALL`.
+    Await(Option<Identifier>),
+    Cancel(Identifier),
     Return(Option<Expression>),
     /// `RETURN TABLE(rows)`, also through `RESULTSET_FROM_CURSOR`.
     ReturnTable(Rows),

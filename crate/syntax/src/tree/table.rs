@@ -1,6 +1,6 @@
 //! Columns and constraints, and the ways that `ALTER` changes them.
 
-use crate::{DataType, Expression, Identifier, Name, Property, Span};
+use crate::{DataType, Expression, Identifier, Name, PolicyUse, Property, Span};
 
 #[derive(Debug, Clone)]
 pub struct Column {
@@ -85,7 +85,12 @@ pub enum ColumnChange {
     SetNotNull(bool),
     SetDefault(Option<Expression>),
     SetComment(Option<String>),
-    /// A tag or a policy.
+    SetMask {
+        policy: PolicyUse,
+        force: bool,
+    },
+    UnsetMask,
+    /// A tag, or another kind of policy.
     Unenforced {
         what: String,
     },

@@ -49,7 +49,7 @@ fn options_keep_their_order_shape_and_place() {
         "CLUSTER BY=a+f(b)",
         "FROZEN WHERE=a < 1",
         "COPY GRANTS=Flag",
-        "TAG=Governance",
+        "TAG=Governance(None)",
         "W=Variable(Session(\"V\"))",
         "NESTED=TYPE=CSV+NULL_IF=Text(\"a\")+Text(\"b\")",
     ];

@@ -221,3 +221,6 @@ declare
     when other then raise;
   end;
 select $1 from @stage/a.csv (file_format => 'f') s;
+create dynamic table d (a int) target_lag = downstream warehouse = w refresh using (insert into self select 1);
+create procedure p(a out int) returns int as begin a := 1; end;
+begin async (select 1); await all; end;

@@ -2,13 +2,14 @@
 
 use lagline_engine::{Error, Result};
 use lagline_planner::place;
-use lagline_syntax::{Alter, AlterAction, Name, ObjectKind, Property, Source};
+use lagline_syntax::{Alter, AlterAction, ColumnChange, Name, ObjectKind, Property, Source, TableAction};
 
 use super::alert::alter_alert;
 use super::alter_table::alter_table;
 use super::container::{create_named_warehouses, find_or_create, is_in_use, new_place};
 use super::dynamic_table::{configure_dynamic_table, recompile_within};
 use super::pipe::refresh_pipe;
+use super::policy::{after_row_access_changes, after_table_action, may_be_elsewhere, with_body};
 use super::refresh::alter_refresh;
 use super::restrictions::{check_clustering, check_iceberg_keyword, check_options, check_swap};
 use super::task::{alter_task, configure_task};
@@ -40,7 +41,9 @@ pub fn alter_object(
         return alter_refresh(world, run, alter, options);
     }
     let found = alter_target(world, run, alter);
-    let Some(id) = ignoring_absence(found, alter.if_exists)? else { return Output::succeeded().map(Flow::Done) };
+    let Some(id) = ignoring_absence(found, alter.if_exists || may_be_elsewhere(alter.kind, &run.session))? else {
+        return Output::succeeded().map(Flow::Done);
+    };
     if let (AlterAction::Refresh(options), ObjectKind::Pipe) = (&alter.action, alter.kind) {
         return refresh_pipe(world, run, id, options, source).map(Flow::Finish);
     }
@@ -92,6 +95,14 @@ fn apply_action(
             relocate(world, run, &Vec::from_iter([id, other].into_iter().zip(places)));
             Ok(())
         }
+        (AlterAction::Set(options), ObjectKind::View) if options.iter().all(|it| it.name.text == "SECURE") => {
+            world.objects.catalog.edit(id).modifiers.secure = true;
+            Ok(())
+        }
+        (AlterAction::Unset(names), ObjectKind::View) if names.iter().all(|it| it.text == "SECURE") => {
+            world.objects.catalog.edit(id).modifiers.secure = false;
+            Ok(())
+        }
         (AlterAction::Set(options), _) => {
             let changes =
                 with_reader(world, run, |reader| reader.properties(kind, rules(kind), options, source, true))?;
@@ -105,7 +116,26 @@ fn apply_action(
             let properties = world.objects.catalog[id].properties.without(kind, rules(kind), names)?;
             set_properties(world, run, id, properties, &[])
         }
-        (AlterAction::Table(action), _) => alter_table(world, sessions, run, id, action),
+        (AlterAction::Table(action), _) => {
+            let policies = with_reader(world, run, |reader| after_table_action(reader, id, action))?;
+            let is_mask = |(_, change): &(_, ColumnChange)| {
+                matches!(change, ColumnChange::SetMask { .. } | ColumnChange::UnsetMask)
+            };
+            if !matches!(action, TableAction::AlterColumns(changes) if changes.iter().all(is_mask)) {
+                alter_table(world, sessions, run, id, action)?;
+            }
+            world.objects.catalog.edit(id).policies = policies;
+            Ok(())
+        }
+        (AlterAction::RowAccess(changes), _) => {
+            world.objects.catalog.edit(id).policies =
+                with_reader(world, run, |reader| after_row_access_changes(reader, id, changes))?;
+            Ok(())
+        }
+        (AlterAction::SetBody(body), _) => {
+            world.objects.redefine_routine(id, with_body(world.objects.routine(id), body));
+            Ok(())
+        }
         (AlterAction::Unenforced { what }, _) => {
             run.notes.push(Note::unenforced(what, Default::default()));
             Ok(())
@@ -164,6 +194,9 @@ pub(super) fn set_properties(
     let object = &world.objects.catalog[id];
     check_options(object.kind, object.modifiers, &properties)?;
     let is_new = |name| properties.get(name) != object.properties.get(name);
+    if is_new("ORDER") && properties.get("ORDER").is_some() && object.properties.get("NOORDER").is_some() {
+        return Err(Error::snowflake("A sequence cannot go from NOORDER to ORDER."));
+    }
     if let Some(table) = world.objects.get_table(id).filter(|_| is_new("CLUSTER BY")) {
         check_clustering(world, &table.fields(), &properties)?;
     }

@@ -47,6 +47,9 @@ pub(super) fn alter_table(
                     for constraint in &column.constraints {
                         with_reader(world, run, |reader| add_constraint(reader, &mut table, constraint))?;
                     }
+                } else if column.default.is_some() || !column.constraints.is_empty() {
+                    let message = "IF NOT EXISTS does not cover a column that has a default or a constraint.";
+                    return Err(Error::snowflake(message).at(place(column.span)));
                 }
             }
         }
@@ -56,16 +59,13 @@ pub(super) fn alter_table(
                     table.drop_column(table.find_column(name)?);
                 }
             }
-            let properties = &world.objects.catalog[id].properties;
-            // A key that names a column by its former name says nothing.
-            if check_clustering(world, &world.objects.table(id).fields(), properties).is_ok() {
-                check_clustering(world, &table.fields(), properties)?;
-            }
+            check_clustering(world, &table.fields(), &world.objects.catalog[id].properties)?;
         }
         TableAction::RenameColumn { from, to } => {
             let index = table.find_column(from)?;
             check_name_is_free(&table, to)?;
             table.columns[index].field.name = to.text.clone();
+            check_clustering(world, &table.fields(), &world.objects.catalog[id].properties)?;
         }
         TableAction::AlterColumns(changes) => with_reader(world, run, |reader| {
             changes.iter().try_for_each(|(name, change)| change_column(reader, &mut table, name, change))
@@ -109,6 +109,7 @@ pub(super) fn redefine_table(
             None => add_column(world, run, &mut table, column)?,
             Some(old) if old.field.name == field.name => {
                 table.retype_column(index, field.data_type).map_err(|error| error.at(place(column.span)))?;
+                check_new_default(&old, column).map_err(|error| error.at(place(column.span)))?;
                 define_column(world, run, &mut table, index, column)?;
                 if let (Some(ColumnDefault::Identity(_)), Some(ColumnDefault::Identity(_))) =
                     (&old.default, &table.columns[index].default)
@@ -126,6 +127,16 @@ pub(super) fn redefine_table(
         with_reader(world, run, |reader| add_constraint(reader, &mut table, constraint))?;
     }
     replace_table(world, sessions, run, id, table)
+}
+
+/// CREATE OR ALTER may repeat a default, and change it only as ALTER could.
+fn check_new_default(old: &TableColumn, new: &syntax::Column) -> Result<()> {
+    let Some(syntax::ColumnDefault::Expression(default)) = &new.default else { return Ok(()) };
+    let bare = |text: &str| text.to_uppercase().replace(|it: char| it.is_whitespace() || "()".contains(it), "");
+    match &old.default {
+        Some(ColumnDefault::Expression { expression, .. }) if bare(expression.text()) == bare(default.text()) => Ok(()),
+        _ => check_column_change(old, &ColumnChange::SetDefault(Some(default.clone())), false),
+    }
 }
 
 fn replace_table(world: &mut World, sessions: &mut Sessions, run: &mut Run, id: ObjectId, table: Table) -> Result<()> {
@@ -222,6 +233,7 @@ fn change_column(reader: &mut Reader, table: &mut Table, name: &Identifier, chan
             reader.bind_default(column)?;
         }
         ColumnChange::SetComment(comment) => column.comment = comment.clone(),
+        ColumnChange::SetMask { .. } | ColumnChange::UnsetMask => {}
         ColumnChange::Unenforced { what } => reader.note_unenforced(what, place(name.span)),
     }
     Ok(())
@@ -251,9 +263,9 @@ fn check_column_change(column: &TableColumn, change: &ColumnChange, has_rows: bo
 pub(super) fn changes_columns(action: &TableAction) -> bool {
     match action {
         TableAction::AddColumns { .. } | TableAction::DropColumns { .. } | TableAction::RenameColumn { .. } => true,
-        TableAction::AlterColumns(changes) => {
-            changes.iter().any(|(_, it)| !matches!(it, ColumnChange::SetComment(_) | ColumnChange::Unenforced { .. }))
-        }
+        TableAction::AlterColumns(changes) => changes.iter().any(|(_, it)| {
+            matches!(it, ColumnChange::SetType(_) | ColumnChange::SetNotNull(_) | ColumnChange::SetDefault(_))
+        }),
         _ => false,
     }
 }

@@ -2,11 +2,12 @@
 
 use lagline_engine::{Error, Result};
 use lagline_planner::place;
-use lagline_syntax::{Create, Name, ObjectKind, TimeTravel, ValueKind, same_tokens};
+use lagline_syntax::{Create, Definition, Name, ObjectKind, TimeTravel, ValueKind, same_tokens};
 
 use crate::catalog::Object;
 use crate::execution::{Run, with_reader};
-use crate::objects::dynamic_table::check_initialized;
+use crate::objects::dynamic_table::{Compiled, check_initialized};
+use crate::objects::stream::{Versions, current_versions};
 use crate::objects::table::Table;
 use crate::query::Reader;
 use crate::world::World;
@@ -21,7 +22,7 @@ pub(super) fn backfill(
 ) -> Result<()> {
     for option in &create.options {
         let ValueKind::Table(name, at) = &option.value.kind else { continue };
-        if let Some(governance) = create.options.iter().find(|it| matches!(it.value.kind, ValueKind::Governance)) {
+        if let Some(governance) = create.options.iter().find(|it| matches!(it.value.kind, ValueKind::Governance(_))) {
             let message = "A backfilled table takes its policies and tags from the table that fills it.";
             return Err(Error::snowflake(message).at(place(governance.span())));
         }
@@ -29,6 +30,26 @@ pub(super) fn backfill(
             .map_err(|error| error.at(place(option.span())))?;
     }
     Ok(())
+}
+
+/// Under REFRESH USING, the backfill stands for the sources' rows up to START AT, or else up to now.
+pub(super) fn start_of_backfilled_changes(
+    reader: &mut Reader,
+    create: &Create,
+    compiled: &Compiled,
+) -> Result<Versions> {
+    let (Definition::Refresh { .. }, true) =
+        (&create.definition, create.options.iter().any(|it| it.name.text == "BACKFILL FROM"))
+    else {
+        return Ok(Versions::new());
+    };
+    let tables = Vec::from_iter(compiled.sources.iter().map(|source| source.id));
+    for option in &create.options {
+        if let ValueKind::Point(clause) = &option.value.kind {
+            return reader.point(clause).and_then(|point| reader.versions_at(&tables, false, &point));
+        }
+    }
+    Ok(current_versions(&reader.world.objects, tables))
 }
 
 fn copy_rows(

@@ -9,6 +9,7 @@ use lagline_syntax::{Name, ObjectKind, TimePoint, TimeTravel};
 
 use super::container::create_named_warehouses;
 use super::dynamic_table::bind_cloned_dynamic_tables;
+use super::policy::bind_cloned_policies;
 use super::restrictions::ICEBERG_STORAGE;
 use crate::catalog::Object;
 use crate::execution::{Run, with_reader};
@@ -92,6 +93,7 @@ pub(super) fn create_clone(
         }
     }
     bind_cloned_defaults(&mut world.objects, &copies);
+    bind_cloned_policies(&mut world.objects, &copies);
     bind_cloned_dynamic_tables(world, run, &copies);
     clone_streams(&mut world.objects, world.clock.now(), &copies);
     clone_tasks(&mut world.objects, &copies);

@@ -12,7 +12,8 @@ use super::container::new_place;
 use super::drop::check_removable;
 use super::dynamic_table::{create_dynamic_table, redefine_dynamic_table};
 use super::pipe::{check_same_copy, create_pipe};
-use super::restrictions::{check_clustering, check_options, check_or_alter, check_redefinition};
+use super::policy::{define_policy, first_policies, redefine_policy};
+use super::restrictions::{check_clustering, check_options, check_or_alter, check_redefinition, check_table_clauses};
 use super::routine::create_routine;
 use super::stream::{create_stream, redefine_stream};
 use super::table::build_table;
@@ -51,6 +52,7 @@ pub fn create_object(
     source: &Source,
 ) -> Result<Flow> {
     check_or_alter(create)?;
+    check_table_clauses(create)?;
     let mut object = Object::new(create.kind, new_place(world, run, create.kind, &create.name)?, world.clock.now());
     if create.modifiers.temporary {
         object.place = object.place.temporary(run.id);
@@ -64,7 +66,9 @@ pub fn create_object(
     })?;
 
     check_options(create.kind, create.modifiers, &object.properties)?;
+    object.creator = run.session.role.clone();
     object.privileges = first_privileges(&world.objects.catalog, &object);
+    object.policies = with_reader(world, run, |reader| first_policies(reader, create))?;
     if create.kind == ObjectKind::Warehouse {
         check_warehouse(&mut object.properties, &create.options)?;
     }
@@ -79,6 +83,19 @@ pub fn create_object(
             CreateMode::OrReplace => check_replaceable(&world.objects, existing, create.kind).map_err(at_name)?,
             // A routine holds nothing that altering would keep.
             CreateMode::OrAlter if matches!(create.definition, Definition::Routine(_)) => {}
+            CreateMode::OrAlter if matches!(create.definition, Definition::Policy { .. }) => {
+                redefine_policy(&mut world.objects, existing, create)?;
+                world.objects.catalog.edit(existing).properties = object.properties;
+                return finish_definition(
+                    &mut world.objects,
+                    &mut world.lineage,
+                    &mut world.clock,
+                    run,
+                    existing,
+                    Verb::Alter,
+                    Output::succeeded()?,
+                );
+            }
             CreateMode::OrAlter => {
                 check_replaceable(&world.objects, existing, create.kind).map_err(at_name)?;
                 redefine(world, sessions, run, existing, create, object)?;
@@ -124,6 +141,9 @@ pub fn create_object(
         (_, ObjectKind::Task) => create_task(world, run, create, object)?,
         (_, ObjectKind::Stage) => world.objects.add(object, Content::Stage(None)),
         (_, ObjectKind::FileFormat) => world.objects.add(object, Content::FileFormat),
+        (_, ObjectKind::MaskingPolicy | ObjectKind::RowAccessPolicy) => {
+            world.objects.add(object, Content::Routine(define_policy(create)?.into()))
+        }
         (_, ObjectKind::Sequence) => create_sequence(&mut world.objects, object),
         (_, ObjectKind::Pipe) => create_pipe(world, run, create, object)?,
         (_, ObjectKind::Alert) => create_alert(world, run, create, object)?,
@@ -225,7 +245,7 @@ fn redefine(
         (Definition::Alert { .. }, _) => redefine_alert(world, id, create),
         (Definition::Task { .. }, _) => return redefine_task(world, run, id, create, &object),
         (Definition::Query { .. }, ObjectKind::View) => redefine_view(world, run, id, create)?,
-        (Definition::Query { .. }, ObjectKind::DynamicTable) => {
+        (Definition::Query { .. } | Definition::Refresh { .. }, ObjectKind::DynamicTable) => {
             return redefine_dynamic_table(world, run, id, create, object.properties);
         }
         _ => return Err(Error::unsupported("This form of CREATE OR ALTER")),

@@ -7,7 +7,7 @@ use lagline_planner::{Namespace, place};
 use lagline_syntax::{Create, CreateMode, ObjectKind, Property};
 
 use super::alter::set_properties;
-use super::backfill::backfill;
+use super::backfill::{backfill, start_of_backfilled_changes};
 use super::container::create_named_warehouses;
 use super::create::created;
 use super::finish_definition;
@@ -17,12 +17,12 @@ use super::table::define_table;
 use crate::api::Language;
 use crate::api::{NoticeKind, RefreshMode};
 use crate::catalog::{Object, Properties, span_of_option};
-use crate::execution::{Command, Flow, Request, Run};
+use crate::execution::{Command, Flow, Request, Run, with_reader};
 use crate::id::ObjectId;
 use crate::journal::Verb;
 use crate::objects::Content;
 use crate::objects::dynamic_table::{
-    Compiled, Config, Definition, DynamicTable, FullReason, Invalidation, SuspensionCause, TargetLag,
+    Compiled, Config, DefiningSql, Definition, DynamicTable, FullReason, Invalidation, SuspensionCause, TargetLag,
     check_incremental, check_lag, linked_tables, pipeline_sources, reason_for_full, start_tracking_sources,
     upstream_by_name,
 };
@@ -66,7 +66,9 @@ pub(super) fn create_dynamic_table(world: &mut World, run: &mut Run, create: &Cr
         let message = "This table stays empty until a consumer with a target lag, or a manual refresh, fills it.";
         run.note(NoticeKind::Refresh, message.into(), place(create.name.span), None);
     }
-    let table = DynamicTable::new(Rc::new(definition), Rc::new(compiled), config, mode, full_reason);
+    let changes_from = with_reader(world, run, |reader| start_of_backfilled_changes(reader, create, &compiled))?;
+    let mut table = DynamicTable::new(Rc::new(definition), Rc::new(compiled), config, mode, full_reason);
+    table.changes_from = changes_from;
     let id = world.objects.add_hidden(object, Content::DynamicTable(stored.into(), table.into()));
     start_tracking_sources(&mut world.objects, id);
     let output = Output::status(status)?;
@@ -147,9 +149,17 @@ fn check_definition(
     namespace: Namespace,
     replaced: Option<ObjectId>,
 ) -> Result<Checked> {
-    let syntax::Definition::Query { columns, constraints, query } = &create.definition else {
-        return Err(Error::snowflake("A dynamic table needs AS and a query."));
+    let (columns, constraints, query) = match &create.definition {
+        syntax::Definition::Query { columns, constraints, query } => {
+            (columns, &constraints[..], DefiningSql::Query(query.clone()))
+        }
+        syntax::Definition::Refresh { columns, statement } => {
+            (columns, &[][..], DefiningSql::Custom(statement.clone()))
+        }
+        _ => return Err(Error::snowflake("A dynamic table needs AS and a query.")),
     };
+    let is_custom = matches!(query, DefiningSql::Custom(_));
+    check_custom_options(properties, is_custom)?;
     if let Some(constraint) = columns.iter().flat_map(|column| &column.constraints).chain(constraints).next() {
         let message = "A dynamic table's constraints are added afterwards, with ALTER TABLE.";
         return Err(Error::snowflake(message).at(place(constraint.span)));
@@ -162,13 +172,14 @@ fn check_definition(
     };
     let mut session = Session::new(namespace, definition.settings.clone());
     (session.owner, session.variables) = (run.id, run.session.variables.clone());
+    session.role = run.session.role.clone();
     let compiled = compile_in(world, &definition, session)?;
     if world.hosting.stubs {
         for external in &compiled.externals {
             let Some(hosted) = Hosted::called_by(&world.objects, external) else { continue };
             if hosted.language != Language::Javascript {
                 let message = format!("Without a handler, {} gives a stand-in value of its type.", hosted.full_name);
-                run.note(NoticeKind::Unenforced, message, place(query.span()), None);
+                run.note(NoticeKind::Unenforced, message, place(query.source().span()), None);
             }
         }
     }
@@ -179,17 +190,20 @@ fn check_definition(
     if replaced
         .is_some_and(|it| linked_tables(&world.objects, &upstream, |table| &table.schedule.upstream).contains(&it))
     {
-        return Err(Error::snowflake("A dynamic table cannot depend on itself.").at(place(query.span())));
+        return Err(Error::snowflake("A dynamic table cannot depend on itself.").at(place(query.source().span())));
     }
     let consumers = replaced.map(|id| world.objects.dynamic_table(id).schedule.consumers.clone()).unwrap_or_default();
     check_lag(&world.objects, Config::read(properties)?.lag, &upstream, &consumers, &create.options)?;
 
     let altered = replaced.filter(|_| create.mode == CreateMode::OrAlter).map(|id| world.objects.dynamic_table(id));
+    if altered.is_some_and(|table| (table.mode == RefreshMode::Custom) != is_custom) {
+        return Err(Error::unsupported("CREATE OR ALTER between AS and REFRESH USING"));
+    }
     let altered = altered.filter(|table| syntax::same_tokens(table.definition.query.text(), query.text()));
     let requested = properties.text("REFRESH_MODE").unwrap_or("AUTO");
     let at_mode = |error: Error| error.at(span_of_option(&create.options, &["REFRESH_MODE"]));
     let (mode, reason) = match requested {
-        "CUSTOM_INCREMENTAL" => return Err(at_mode(Error::unsupported("CUSTOM_INCREMENTAL"))),
+        _ if is_custom => (RefreshMode::Custom, None),
         "FULL" => (RefreshMode::Full, None),
         // Giving up a stated mode, and nothing more, leaves the table in that mode.
         "AUTO"
@@ -217,14 +231,28 @@ fn check_definition(
     Ok(Checked { definition, compiled, mode, full_reason: reason })
 }
 
+fn check_custom_options(properties: &Properties, is_custom: bool) -> Result<()> {
+    let has = |option| properties.get(option).is_some();
+    let stated = properties.text("REFRESH_MODE").filter(|&mode| mode != "AUTO");
+    let refusal = if stated.is_some_and(|mode| (mode == "CUSTOM_INCREMENTAL") != is_custom) {
+        "REFRESH_MODE = CUSTOM_INCREMENTAL goes with REFRESH USING, and no other mode does."
+    } else if is_custom && has("FROZEN WHERE") {
+        "FROZEN WHERE cannot be combined with REFRESH USING."
+    } else if has("START AT") && !(is_custom && has("BACKFILL FROM")) {
+        "START AT needs REFRESH USING and BACKFILL FROM."
+    } else {
+        return Ok(());
+    };
+    Err(Error::snowflake(refusal))
+}
+
 /// Compiles the table afresh if any DDL has run since. Gives whether its names now lead elsewhere.
 pub fn recompile(world: &mut World, id: ObjectId) -> Result<bool> {
     let (table, epoch) = (world.objects.dynamic_table(id), world.objects.catalog.epoch());
     if table.is_compiled_at(epoch) {
         return Ok(false);
     }
-    let compiled =
-        compile(world, &table.definition, world.objects.catalog.namespace_of(id))?.fitted_to(world.objects.table(id));
+    let compiled = compile(world, id)?.fitted_to(world.objects.table(id));
     check_clustering(world, &compiled.fields, &world.objects.catalog[id].properties)?;
     let moved = !compiled.sources.iter().map(|it| &it.path).eq(table.compiled.sources.iter().map(|it| &it.path));
     world.objects.dynamic_table_mut(id).set_compiled(compiled, epoch);
@@ -236,9 +264,7 @@ pub(super) fn recompile_within(world: &mut World, container: ObjectId) {
     let is_within = |id: &ObjectId| world.objects.catalog.ancestry(*id).skip(1).any(|(up, _)| up == container);
     for id in Vec::from_iter(world.objects.catalog.of_kind(ObjectKind::DynamicTable).filter(is_within)) {
         // One that no longer compiles says so at its next refresh.
-        if let Ok(compiled) =
-            compile(world, &world.objects.dynamic_table(id).definition, world.objects.catalog.namespace_of(id))
-        {
+        if let Ok(compiled) = compile(world, id) {
             let compiled = Rc::new(compiled.fitted_to(world.objects.table(id)));
             world.objects.dynamic_table_mut(id).compiled = compiled;
         }

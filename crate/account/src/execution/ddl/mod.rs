@@ -10,6 +10,7 @@ mod create;
 mod drop;
 mod dynamic_table;
 mod pipe;
+mod policy;
 mod refresh;
 mod restrictions;
 mod routine;

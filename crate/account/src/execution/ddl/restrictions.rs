@@ -15,6 +15,8 @@ use crate::world::World;
 
 const NO_GOVERNANCE_IN_OR_ALTER: Code = Code::without_state(1506);
 const NEEDS_ALTER_ICEBERG: Code = Code::without_state(91_367);
+const CONTEXT_FUNCTIONS: [&str; 5] =
+    ["CURRENT_DATE", "CURRENT_ROLE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "CURRENT_USER"];
 pub(super) const ICEBERG_STORAGE: [&str; 3] = ["EXTERNAL_VOLUME", "CATALOG", "BASE_LOCATION"];
 
 /// The clauses that CREATE OR ALTER lacks, whether or not the object exists.
@@ -27,13 +29,21 @@ pub(super) fn check_or_alter(create: &Create) -> Result<()> {
         Definition::Clone { source, .. } => {
             return Err(Error::snowflake("CREATE OR ALTER cannot clone.").at(place(source.span)));
         }
+        Definition::Like(_) | Definition::Query { .. } if create.kind == Table => {
+            return Err(Error::snowflake("CREATE OR ALTER TABLE needs a list of columns, without AS or LIKE."));
+        }
+        _ if create.kind == Table && create.modifiers.iceberg => {
+            return Err(Error::snowflake("CREATE OR ALTER does not support Iceberg tables."));
+        }
         Definition::Columns { columns, .. } | Definition::Query { columns, .. } => &columns[..],
         _ => &[],
     };
     for option in create.options.iter().chain(columns.iter().flat_map(|column| &column.governance)) {
         let message = format!("CREATE OR ALTER does not support {}.", option.name.text);
         let error = match option.value.kind {
-            ValueKind::Governance => Error::coded(NO_GOVERNANCE_IN_OR_ALTER, message).with_hint("Set it with ALTER."),
+            ValueKind::Governance(_) => {
+                Error::coded(NO_GOVERNANCE_IN_OR_ALTER, message).with_hint("Set it with ALTER.")
+            }
             _ if create.kind == DynamicTable && option.name.text.starts_with("COPY") => Error::snowflake(message),
             _ => continue,
         };
@@ -42,12 +52,31 @@ pub(super) fn check_or_alter(create: &Create) -> Result<()> {
     Ok(())
 }
 
+/// `COPY = (...)` needs something to copy from, and no column is named like a context function.
+pub(super) fn check_table_clauses(create: &Create) -> Result<()> {
+    let Definition::Columns { columns, .. } = &create.definition else { return Ok(()) };
+    if let Some(copy) = create.options.iter().find(|it| it.name.text == "COPY" && create.mode != CreateMode::OrReplace)
+    {
+        return Err(Error::snowflake("COPY = (...) needs OR REPLACE.").at(place(copy.span())));
+    }
+    match columns.iter().find(|column| CONTEXT_FUNCTIONS.contains(&column.name.text.as_str())) {
+        Some(column) => {
+            Err(Error::snowflake(format!("invalid column definition name '{}' (ANSI reserved)", column.name.text))
+                .at(place(column.name.span)))
+        }
+        None => Ok(()),
+    }
+}
+
 /// Options that an object of these modifiers cannot have.
 pub(super) fn check_options(kind: ObjectKind, modifiers: Modifiers, properties: &Properties) -> Result<()> {
     let days = properties.integer("DATA_RETENTION_TIME_IN_DAYS").unwrap_or(0);
     if days > 1 && (modifiers.transient || modifiers.temporary) {
         return Err(Error::snowflake(format!("invalid value [{days}] for parameter 'DATA_RETENTION_TIME_IN_DAYS'"))
             .with_hint("What is transient or temporary keeps at most one day."));
+    }
+    if kind == ObjectKind::Sequence && properties.integer("INCREMENT") == Some(0) {
+        return Err(Error::snowflake("invalid value [0] for parameter 'INCREMENT'"));
     }
     let is_foreign = |catalog: &str| !catalog.trim_matches('\'').eq_ignore_ascii_case("SNOWFLAKE");
     let refusal = match kind {

@@ -30,6 +30,14 @@ pub(super) fn create_routine(
     };
     let embedding = Embedding::of(text, source);
     let is_sql = !object.modifiers.external && object.properties.text("LANGUAGE").is_none_or(|name| name == "SQL");
+    let outputs = Vec::from_iter((0..parameters.len()).filter(|&index| written.parameters[index].is_output));
+    let may_have_outputs = is_sql && create.kind == ObjectKind::Procedure;
+    if let Some(output) =
+        written.parameters.iter().find(|it| it.is_output && (!may_have_outputs || it.default.is_some()))
+    {
+        let message = "Only a Snowflake Scripting procedure can have an OUT argument, and that takes no default.";
+        return Err(Error::snowflake(message).at(place(output.name.span)));
+    }
     let body = match (is_sql, create.kind) {
         (true, ObjectKind::Procedure) => {
             Body::SqlProcedure(parse_one(text).map_err(|error| embedding.move_error(error))?)
@@ -58,7 +66,7 @@ pub(super) fn create_routine(
             Body::Hosted
         }
     };
-    let routine = Routine { parameters, returns, body, text: text.into() };
+    let routine = Routine { parameters, outputs, returns, body, text: text.into() };
     Ok(world.objects.add(object, Content::Routine(routine.into())))
 }
 
@@ -84,7 +92,7 @@ fn is_about_a_name(error: &Error) -> bool {
 
 fn parameters(written: &[syntax::Parameter]) -> Result<Vec<Parameter>> {
     let mut parameters: Vec<Parameter> = Vec::new();
-    for syntax::Parameter { name, data_type: written_type, default } in written {
+    for syntax::Parameter { name, data_type: written_type, default, .. } in written {
         if parameters.iter().any(|earlier| earlier.field.name == name.text) {
             return Err(Error::snowflake(format!("The argument {} is declared twice.", name.text)).at(place(name.span)));
         }

@@ -10,6 +10,7 @@ use crate::catalog::Object;
 use crate::execution::size::size_new_table;
 use crate::execution::{Run, with_reader};
 use crate::objects::event_table::event_fields;
+use crate::objects::routine::External;
 use crate::objects::sequence::Sequence;
 use crate::objects::table::{
     ColumnDefault, Constraint, ConstraintKind, References, Table, declared_fields, query_fields, table_like,
@@ -88,6 +89,10 @@ pub(super) fn define_column(
     if definition.collation.as_ref().is_some_and(|collation| !collation.is_empty()) {
         return Err(Error::unsupported("COLLATE").at(span));
     }
+    let is_identity = matches!(definition.default, Some(syntax::ColumnDefault::Identity { .. }));
+    if is_identity && !table.columns[index].field.data_type.is_numeric() {
+        return Err(Error::snowflake("AUTOINCREMENT and IDENTITY are for numeric columns.").at(span));
+    }
     let column = &mut table.columns[index];
     column.not_null = definition.not_null;
     column.comment = definition.comment.clone();
@@ -100,9 +105,17 @@ pub(super) fn define_column(
         }
     });
     with_reader(world, run, |reader| {
-        definition.governance.iter().for_each(|it| reader.note_unenforced(&it.name.text, place(it.span())));
-        reader.bind_default(column).map(drop).map_err(|error| error.at(span))
+        definition.governance.iter().for_each(|it| reader.note_governance(it));
+        reader.bind_default(column).and_then(|_| check_default_functions(reader)).map_err(|error| error.at(span))
     })
+}
+
+fn check_default_functions(reader: &Reader) -> Result<()> {
+    let is_secure = reader.effects.references.iter().any(|it| reader.world.objects.catalog[it.id].modifiers.secure);
+    if is_secure || reader.externals.iter().any(|it| matches!(it, External::Handler(_))) {
+        return Err(Error::snowflake("A default can call a user's function only if it is in SQL and not secure."));
+    }
+    Ok(())
 }
 
 pub(super) fn add_constraint(reader: &mut Reader, table: &mut Table, constraint: &syntax::Constraint) -> Result<()> {

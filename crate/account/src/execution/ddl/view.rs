@@ -43,6 +43,10 @@ pub(super) fn track_view(
 
 pub(super) fn redefine_view(world: &mut World, run: &mut Run, id: ObjectId, create: &Create) -> Result<()> {
     let view = define_view(world, run, create, world.objects.catalog[id].place.parent, Some(id))?;
+    let old = world.objects.get_view(id).map_or(&[][..], |old| &old.fields[..]);
+    if !view.fields.iter().filter_map(|field| old.iter().position(|it| it.name == field.name)).is_sorted() {
+        return Err(Error::snowflake("CREATE OR ALTER cannot reorder a view's columns. Use CREATE OR REPLACE."));
+    }
     replace_view(&mut world.objects, id, view);
     Ok(())
 }

@@ -14,7 +14,7 @@ use crate::objects::Objects;
 use crate::objects::table::{Write, insertion_of};
 use crate::output::Output;
 use crate::query::Dml;
-use crate::session::{Switch, fetch_visible};
+use crate::session::{Session, Switch, fetch_visible};
 use crate::world::World;
 
 /// In the order of the result's columns.
@@ -39,15 +39,27 @@ pub fn run_merge(world: &mut World, run: &mut Run, merge: &Merge, source: &Rc<So
         let plan = plan_merge(merge, source, &target, reader.namespace(), reader)?;
         Ok((id, reader.run_plan(&plan)?))
     })?;
+    let (write, output) = merged(&mut world.objects, &run.session, id, merge, &taken)?;
+    begin_write(world, run, vec![write], output)
+}
+
+/// The write, and its counts, from the rows of a MERGE's plan.
+pub fn merged(
+    objects: &mut Objects,
+    session: &Session,
+    id: ObjectId,
+    merge: &Merge,
+    taken: &Batch,
+) -> Result<(Write, Output)> {
     let effects: Vec<_> = merge.clauses.iter().map(|clause| Effect::of(&clause.action)).collect();
-    let (unmatched, matches) = split(&taken, &effects);
-    let matches = one_for_each_target(&world.objects, run, id, &matches)?;
+    let (unmatched, matches) = split(taken, &effects);
+    let matches = one_for_each_target(objects, session, id, &matches)?;
 
     let new_rows = taken.project(&Vec::from_iter(2..taken.columns.len()));
     let updates = || matches.iter().filter(|it| it.effect == Effect::Update);
     let mut updated = new_rows.take(&Vec::from_iter(updates().map(|it| it.row)))?;
     updated.ids = Some(updates().map(|it| it.target).collect());
-    let added = insertion_of(&mut world.objects, id, new_rows.take(&unmatched)?)?.inserted;
+    let added = insertion_of(objects, id, new_rows.take(&unmatched)?)?.inserted;
 
     let count = |effect: Effect| match effect {
         Effect::Insert => added.rows,
@@ -55,21 +67,20 @@ pub fn run_merge(world: &mut World, run: &mut Run, merge: &Merge, source: &Rc<So
         Effect::Delete => matches.len() - updated.rows,
     };
     let output = Output::counts(&Vec::from_iter(Effect::counted(merge).map(|it| (it.column(), count(it)))))?;
-    let inserted = Batch::concat(world.objects.table(id).storage.types(), &[&updated, &added])?;
+    let inserted = Batch::concat(objects.table(id).storage.types(), &[&updated, &added])?;
     let write = Write::new(id, matches.iter().map(|it| it.target).collect(), inserted);
-    begin_write(world, run, vec![write], output)
+    Ok((write, output))
 }
 
 /// Several deletes of one row agree. Anything else that meets on a row is an error, or else the first wins.
-fn one_for_each_target(objects: &Objects, run: &Run, table: ObjectId, matches: &[Match]) -> Result<Vec<Match>> {
+fn one_for_each_target(objects: &Objects, session: &Session, table: ObjectId, matches: &[Match]) -> Result<Vec<Match>> {
     let by_target = || matches.chunk_by(|a, b| a.target == b.target);
     let conflict = by_target().find(|it| it.len() > 1 && it.iter().any(|it| it.effect == Effect::Update));
-    let Some(conflict) = conflict.filter(|_| run.session.is_on(Switch::ErrorOnNondeterministicMerge)) else {
+    let Some(conflict) = conflict.filter(|_| session.is_on(Switch::ErrorOnNondeterministicMerge)) else {
         return Ok(by_target().map(|it| it[0]).collect());
     };
-    let row = fetch_visible(objects, &run.session, table, &[conflict[0].target])?.row(0);
-    let spell =
-        |value: &Value| if value.is_null() { "NULL".into() } else { json::to_text(value, &run.session.settings) };
+    let row = fetch_visible(objects, session, table, &[conflict[0].target])?.row(0);
+    let spell = |value: &Value| if value.is_null() { "NULL".into() } else { json::to_text(value, &session.settings) };
     let values = Vec::from_iter(row.iter().map(spell)).join(", ");
     Err(Error::coded(DUPLICATE_ROW, format!("Duplicate row detected during DML action\nRow Values: [{values}]"))
         .with_hint("Several source rows match this target row. Keep one for each key, with QUALIFY ROW_NUMBER()."))

@@ -24,7 +24,7 @@ use crate::world::World;
 use write::insertion_by;
 
 pub(crate) use host_rows::{checked_rows, insert_columns};
-pub(crate) use merge::{merge_counts, run_merge};
+pub(crate) use merge::{merge_counts, merged, run_merge};
 pub(crate) use write::{PendingWrite, begin_write, end_write};
 
 pub const DUPLICATE_ROW: Code = Code::new(100_090, "42P18");

@@ -1,11 +1,13 @@
 //! The interpreter's state, and the loop that takes its steps.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use lagline_engine::{DataType, Error, Result, Span, Value};
 use lagline_planner::{Constant, place};
 use lagline_syntax::{Block, Identifier, Loop, Source, Statement, StatementKind, Steps};
 
+use super::child_job::ChildJob;
 use super::exception::Exception;
 use super::loops::Iteration;
 use super::{RETURNED, STATEMENT_COST};
@@ -38,6 +40,10 @@ pub struct Interpreter {
     /// The step under way.
     pub(super) place: Span,
     awaited: Option<Awaited>,
+    /// Those that ASYNC has started and nothing has awaited yet.
+    pub(super) jobs: VecDeque<ChildJob>,
+    /// What the next statement sees, if it is one of them.
+    pub(super) job_variables: Locals,
 }
 
 #[derive(Clone)]
@@ -119,7 +125,14 @@ impl Interpreter {
         }
         let kind = LevelKind::Declarations(block.clone());
         let levels = vec![Level { kind, steps: Steps::default(), next: 0, mark: locals.mark() }];
-        Interpreter { source: source.clone(), levels, place: place(source.span()), awaited: None }
+        Interpreter {
+            source: source.clone(),
+            levels,
+            place: place(source.span()),
+            awaited: None,
+            jobs: VecDeque::new(),
+            job_variables: Locals::default(),
+        }
     }
 }
 
@@ -137,7 +150,10 @@ pub fn interpret(world: &mut World, run: &mut Run, mut script: Interpreter, outc
             }
             Next::Step => machine.take_step()?,
             Next::Raise(exception) => machine.raise(exception).map(|()| Next::Step)?,
-            Next::Return(output) => return Ok(Flow::Done(output)),
+            Next::Return(output) => {
+                machine.note_abandoned_jobs();
+                return Ok(Flow::Done(output));
+            }
             Next::Execute { statement, binds, destination } => {
                 machine.await_statement(&statement, binds, destination)?;
                 return Ok(Flow::Call(Frame::Interpreter(script), statement));
@@ -210,6 +226,8 @@ impl Machine<'_> {
     ) -> Result<()> {
         self.run.spend(STATEMENT_COST - 1).map_err(|error| error.at(self.script.place))?;
         let mark = self.locals().mark();
+        let variables = std::mem::take(&mut self.script.job_variables);
+        self.locals().restore(variables);
         self.locals().bind(binds);
         self.script.awaited = Some(Awaited { statement: statement.clone(), destination, mark });
         Ok(())

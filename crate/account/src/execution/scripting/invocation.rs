@@ -6,7 +6,7 @@ use std::rc::Rc;
 use lagline_engine::functions::CastKind;
 use lagline_engine::{Batch, Column, Error, Field, Result, Value};
 use lagline_planner::{Constant, Namespace, Parameter};
-use lagline_syntax::{Block, Expression, Source, Statement, StatementKind};
+use lagline_syntax::{Argument, Block, Expression, Identifier, Source, Statement, StatementKind, parse_name};
 
 use super::RETURNED;
 use super::interpreter::{Interpreter, interpret};
@@ -34,6 +34,8 @@ pub struct Invocation {
     /// How places in the callee's text become places in the caller's. `None` if they share a text.
     embedding: Option<Embedding>,
     first_note: usize,
+    /// The callee's OUT parameters, each by its position and name, with the caller's variable.
+    outputs: Vec<(usize, String, Identifier)>,
     /// The transaction that was open when the callee began.
     transaction: Option<TransactionId>,
 }
@@ -44,6 +46,7 @@ struct Caller {
     namespace: Namespace,
     variables: BTreeMap<String, Constant>,
     had_owner_rights: bool,
+    role: Option<Rc<str>>,
 }
 
 impl Invocation {
@@ -57,6 +60,7 @@ impl Invocation {
         Ok(Invocation {
             outer,
             result: None,
+            outputs: Vec::new(),
             caller: None,
             embedding,
             first_note: run.notes.len(),
@@ -96,10 +100,21 @@ pub fn call_procedure(
     id: ObjectId,
     passed: &[Passed],
     values: &[Constant],
+    written: &[Argument],
 ) -> Result<Flow> {
     let (routine, object) = (world.objects.routine(id).clone(), world.objects.catalog[id].clone());
     let arguments = bind_arguments(world, run, object.name(), &routine.parameters, passed, values)?;
+    let given = positions(&routine.parameters, passed).unwrap_or_default();
+    let output = |&index: &usize| {
+        let name = &routine.parameters[index].field.name;
+        let variable = given[index].and_then(|position| variable_in(&run.session.locals, &written[position].value));
+        let variable =
+            variable.ok_or_else(|| Error::snowflake(format!("The OUT argument {name} must be given a variable.")))?;
+        Ok((index, name.clone(), variable))
+    };
+    let outputs = routine.outputs.iter().map(output).collect::<Result<_>>()?;
     let mut invocation = Invocation::enter(run, Some(Embedding::default()))?;
+    invocation.outputs = outputs;
     invocation.result = Some((object.name().into(), routine.returns.clone()));
     run.session.transactions.enter();
     if object.properties.text("EXECUTE AS") != Some("CALLER") {
@@ -108,6 +123,7 @@ pub fn call_procedure(
             namespace: std::mem::replace(&mut session.namespace, world.objects.catalog.namespace_of(id)),
             variables: std::mem::take(&mut session.variables),
             had_owner_rights: std::mem::replace(&mut session.has_owner_rights, true),
+            role: std::mem::replace(&mut session.role, object.owning_role()),
         });
     }
     run.push(Frame::Invocation(Box::new(invocation)));
@@ -128,6 +144,12 @@ pub fn call_procedure(
             Ok(start_hosted_call(world, run, id, Output { fields, batch }))
         }
     }
+}
+
+/// `name` or `:name`, if the caller has such a variable.
+fn variable_in(locals: &Locals, argument: &Expression) -> Option<Identifier> {
+    let [name] = <[String; 1]>::try_from(parse_name(argument.text().trim_start_matches(':')).ok()?).ok()?;
+    locals.value(std::slice::from_ref(&name)).map(|_| Identifier { text: name, span: argument.span() })
 }
 
 fn start_body(world: &mut World, run: &mut Run, body: &Rc<Statement>) -> Result<Flow> {
@@ -180,10 +202,15 @@ pub fn leave_invocation(
         roll_back(locks, clock, run);
     }
     let session = &mut run.session;
-    session.locals = invocation.outer;
+    let callee = std::mem::replace(&mut session.locals, invocation.outer);
+    for (index, name, variable) in &invocation.outputs {
+        if let (Some(Slot::Value(value)), Ok(_)) = (callee.find_before(index + 1, name), &outcome) {
+            outcome = session.locals.assign(variable, value.clone(), &session.settings).and(outcome);
+        }
+    }
     if let Some(caller) = invocation.caller {
         (session.namespace, session.variables) = (caller.namespace, caller.variables);
-        session.has_owner_rights = caller.had_owner_rights;
+        (session.has_owner_rights, session.role) = (caller.had_owner_rights, caller.role);
     }
     if let Some(embedding) = invocation.embedding {
         run.notes.iter_mut().skip(invocation.first_note).for_each(|note| note.span = embedding.move_span(note.span));

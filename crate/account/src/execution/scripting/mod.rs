@@ -3,6 +3,7 @@
 //! The interpreter is a frame of a run, with its own stack of the blocks, branches and loops that it is inside. It
 //! hands each SQL statement to the run and is resumed with the outcome, so a script can wait and be cancelled.
 
+mod child_job;
 mod cursor;
 mod exception;
 mod interpreter;

@@ -42,6 +42,9 @@ impl Machine<'_> {
             StepKind::Continue(label) => self.enclosing_loop(label.as_ref()).map(|depth| self.end_round(depth))?,
             StepKind::Fetch { cursor, variables } => self.fetch(cursor, variables)?,
             StepKind::Close(cursor) => self.cursor(cursor)?.close(),
+            StepKind::Async { statement, result_set } => return self.start_job(statement, result_set.as_ref()),
+            StepKind::Await(result_set) => return self.await_jobs(result_set.as_ref()),
+            StepKind::Cancel(result_set) => self.cancel_job(result_set)?,
             StepKind::Null => {}
         }
         Ok(Next::Step)
@@ -55,7 +58,7 @@ impl Machine<'_> {
                 value.as_ref(),
             )?),
             DeclarationKind::Cursor(rows) => Slot::Cursor(rows.into()),
-            DeclarationKind::ResultSet(_) => Slot::ResultSet(None),
+            DeclarationKind::ResultSet(_) | DeclarationKind::AsyncResultSet(_) => Slot::ResultSet(None),
             DeclarationKind::Exception { code, message } => {
                 Slot::Exception(Declared::new(name, *code, message.as_deref())?)
             }
@@ -65,6 +68,7 @@ impl Machine<'_> {
             DeclarationKind::ResultSet(Some(statement)) => {
                 Ok(Next::execute(statement, Destination::Rows(name.clone())))
             }
+            DeclarationKind::AsyncResultSet(statement) => self.start_job(statement, Some(name)),
             _ => Ok(Next::Step),
         }
     }

@@ -25,7 +25,7 @@ pub const RULES: &[Rule] = &[
     Rule::new("FROZEN WHERE", Shape::Clause),
     Rule::new("REQUIRE USER", Shape::Boolean).fixed(),
     Rule::new("BACKFILL FROM", Shape::Clause).fixed(),
-    Rule::new("START AT", Shape::Unsupported),
+    Rule::new("START AT", Shape::Clause).fixed(),
     Rule::unenforced("EXECUTE AS USER"),
 ];
 

@@ -37,7 +37,10 @@ pub fn reason_to_rebuild(objects: &Objects, id: ObjectId, new: &Compiled) -> Res
     if let Some((new, _)) = new.sources.iter().zip(&old.sources).find(|(new, old)| new.id != old.id) {
         return Ok(Some(replaced(new.id)));
     }
-    if new.sources.len() != old.sources.len() || new.externals != old.externals {
+    if new.definitions.len() != old.definitions.len()
+        || new.sources.len() != old.sources.len()
+        || new.externals != old.externals
+    {
         return Ok(Some("An object that the query names was replaced.".into()));
     }
     // Only a star over ungrouped rows can follow its source's columns in place.
@@ -64,7 +67,7 @@ pub fn check_change_history(
     rebuilds: bool,
 ) -> Result<()> {
     let table = objects.dynamic_table(id);
-    if table.mode == RefreshMode::Full {
+    if matches!(table.mode, RefreshMode::Full | RefreshMode::Custom) {
         return Ok(());
     }
     check_incremental(objects, compiled).map_err(|cause| {

@@ -11,7 +11,7 @@ mod schedule;
 mod suspension;
 mod totals;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use lagline_engine::{Code, Dataflow, Error, Result, RowId, Span};
@@ -37,7 +37,7 @@ pub use lag::lag_spans;
 pub(crate) use lag::lag_statistics;
 pub(crate) use mode::{check_incremental, pipeline_sources, reason_for_full, start_tracking_sources};
 pub use plan::Compiled;
-pub(crate) use plan::{CompiledSource, Definition, columns_read};
+pub(crate) use plan::{CompiledSource, DefiningSql, Definition, columns_read};
 pub use schedule::linked_tables;
 pub(crate) use schedule::{Schedule, upstream_by_name};
 pub(crate) use suspension::{AlterTrigger, Revision, note_revision, resume_dynamic_table, suspend_dynamic_table};
@@ -76,6 +76,8 @@ pub struct DynamicTable {
     /// Its place in the graph over time, oldest first.
     pub revisions: VecDeque<Revision>,
     pub is_clone: bool,
+    /// For REFRESH USING after a backfill: the versions from which its sources' changes count.
+    pub changes_from: BTreeMap<ObjectId, Version>,
 }
 
 #[derive(Clone)]
@@ -229,6 +231,7 @@ impl DynamicTable {
             history: Default::default(),
             revisions: Default::default(),
             is_clone: false,
+            changes_from: BTreeMap::new(),
         }
     }
 }

@@ -7,14 +7,34 @@ use lagline_engine::functions::common_type;
 use lagline_engine::plan::Node;
 use lagline_engine::{DataType, Field, Plan, Settings};
 use lagline_planner::{Namespace, Traits};
-use lagline_syntax::{Column, QualifiedName, Query};
+use lagline_syntax::{Column, QualifiedName, Query, Source, Statement};
 
 use crate::id::ObjectId;
 use crate::objects::routine::External;
 use crate::objects::table::{ColumnId, Table};
 
+#[derive(Clone)]
+pub enum DefiningSql {
+    Query(Query),
+    /// The INSERT or MERGE of REFRESH USING.
+    Custom(Rc<Statement>),
+}
+
+impl DefiningSql {
+    pub fn source(&self) -> &Rc<Source> {
+        match self {
+            DefiningSql::Query(query) => &query.source,
+            DefiningSql::Custom(statement) => &statement.source,
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        self.source().text()
+    }
+}
+
 pub struct Definition {
-    pub query: Query,
+    pub query: DefiningSql,
     /// Empty without a column list.
     pub columns: Vec<Column>,
     /// Those of the session that defined it.
@@ -30,6 +50,8 @@ pub struct Compiled {
     /// Where its names were looked up.
     pub namespace: Namespace,
     pub settings: Rc<Settings>,
+    /// Its owner, for whom policies are evaluated.
+    pub role: Option<Rc<str>>,
     /// By the numbers that the plan knows them under.
     pub sources: Vec<CompiledSource>,
     pub externals: Vec<External>,

@@ -51,6 +51,8 @@ pub const RULES: &[Rule] = &[
 #[derive(Clone)]
 pub struct Routine {
     pub parameters: Vec<Parameter>,
+    /// The positions of a procedure's OUT parameters.
+    pub outputs: Vec<usize>,
     pub returns: Returns,
     pub body: Body,
     /// The body as written. Empty if the code is in a staged file.

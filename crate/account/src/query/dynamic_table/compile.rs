@@ -1,27 +1,38 @@
 //! From a dynamic table's query to a plan over today's objects, and the sources that it may not have.
 
-use lagline_engine::{Batch, Error, Random, Result};
-use lagline_planner::{Namespace, plan_definition};
-use lagline_syntax::ObjectKind;
+use std::collections::BTreeSet;
 
+use lagline_engine::{Batch, Error, Random, Result};
+use lagline_planner::{PlannedQuery, Traits, one_row, plan_definition};
+use lagline_syntax::{ObjectKind, Statement};
+
+use super::CustomRefresh;
 use crate::api::CallPurpose;
 use crate::id::ObjectId;
 use crate::objects::Objects;
-use crate::objects::dynamic_table::{Compiled, CompiledSource, Definition, columns_read};
-use crate::objects::table::query_fields;
+use crate::objects::dynamic_table::{Compiled, CompiledSource, DefiningSql, Definition, columns_read};
+use crate::objects::table::{declared_fields, query_fields};
 use crate::query::metadata::COMMIT_TIME;
 use crate::query::{Input, Reader, Referenced};
 use crate::session::Session;
 use crate::world::World;
 
-pub fn compile(world: &World, definition: &Definition, namespace: Namespace) -> Result<Compiled> {
-    compile_in(world, definition, Session::in_background(namespace, definition.settings.clone()))
+/// In the table's schema, and in its owner's role.
+pub fn compile(world: &World, id: ObjectId) -> Result<Compiled> {
+    let (catalog, definition) = (&world.objects.catalog, &world.objects.dynamic_table(id).definition);
+    let mut session = Session::in_background(catalog.namespace_of(id), definition.settings.clone());
+    session.role = catalog[id].owning_role();
+    compile_in(world, definition, session)
 }
 
 /// A statement that defines a table passes its own variables along, so that using one gets the right refusal.
 pub fn compile_in(world: &World, definition: &Definition, session: Session) -> Result<Compiled> {
     let mut reader = Reader { defining: true, ..Reader::new(world, &session) };
-    let planned = plan_definition(&definition.query, &session.namespace, &mut reader)?;
+    let mut planned = match &definition.query {
+        DefiningSql::Query(query) => plan_definition(query, &session.namespace, &mut reader)?,
+        DefiningSql::Custom(statement) => plan_custom(&mut reader, statement, definition)?,
+    };
+    planned.traits.not_incremental = planned.traits.not_incremental.or(reader.effects.role_obstacle.take());
     let Reader { inputs, externals, effects, .. } = reader;
     effects.references.iter().try_for_each(|it| check_source(&world.objects, it).map_err(|error| error.at(it.span)))?;
     check_boundaries(&world.objects, &effects.references)?;
@@ -56,6 +67,12 @@ pub fn compile_in(world: &World, definition: &Definition, session: Session) -> R
         sources: inputs.iter().enumerate().map(source).collect::<Result<_>>()?,
         definitions: definitions
             .map(|it| (it.id, world.objects.get_view(it.id).map_or(0, |view| view.revision)))
+            .chain(
+                effects
+                    .policies
+                    .iter()
+                    .map(|&id| (id, world.objects.catalog.get(id).map_or(0, |it| it.altered_on as u32))),
+            )
             .collect(),
         inputs: effects.named_relations(&world.objects.catalog).map(|it| world.objects.catalog.path(it.id)).collect(),
         boundaries: (effects.named_relations(&world.objects.catalog).filter(|it| it.behind_boundary))
@@ -63,10 +80,34 @@ pub fn compile_in(world: &World, definition: &Definition, session: Session) -> R
             .collect(),
         namespace: session.namespace,
         settings: session.settings,
+        role: session.role,
         plan: planned.plan,
         traits: planned.traits,
         externals,
     })
+}
+
+/// Each refresh plans the statement anew, so this only checks it, and leaves the reader with the tables that it reads.
+fn plan_custom(reader: &mut Reader, statement: &Statement, definition: &Definition) -> Result<PlannedQuery> {
+    if definition.columns.is_empty() || definition.columns.iter().any(|column| column.data_type.is_none()) {
+        return Err(Error::snowflake("REFRESH USING needs a list of the table's columns, each with its type."));
+    }
+    let fields = declared_fields(&definition.columns)?;
+    reader.plan_custom_refresh(statement, CustomRefresh { fields: fields.clone(), ..CustomRefresh::default() })?;
+    let tables = reader.inputs.iter().flat_map(|input| match input {
+        Input::Snapshot { table, .. } => vec![*table],
+        Input::ChangeRows(query) => query.source.tables(),
+        _ => Vec::new(),
+    });
+    reader.inputs = BTreeSet::from_iter(tables).into_iter().map(|table| reader.latest(table)).collect();
+    reader.effects.behind_boundary.clear();
+    for reference in &mut reader.effects.references {
+        if reference.behind_boundary {
+            return Err(Error::unsupported("DYNAMIC_TABLE_REFRESH_BOUNDARY in REFRESH USING").at(reference.span));
+        }
+        reference.time_travel = false;
+    }
+    Ok(PlannedQuery { plan: one_row(Vec::new()), fields, origins: Vec::new(), traits: Traits::default() })
 }
 
 /// A dynamic table upstream is either in the pipeline or outside it.
@@ -119,7 +160,7 @@ pub fn refresh_reader<'a>(
 
 /// What a table's query gives now, frozen region or not.
 pub(super) fn rows_of_query(world: &World, id: ObjectId) -> Result<Batch> {
-    let compiled = compile(world, &world.objects.dynamic_table(id).definition, world.objects.catalog.namespace_of(id))?;
+    let compiled = compile(world, id)?;
     let latest = |table| Input::Snapshot { table, version: world.objects.table(table).storage.version() };
     let inputs = compiled.sources.iter().map(|source| latest(source.id)).collect();
     let session = Session::of_refresh(&compiled);

@@ -1,6 +1,7 @@
 //! Dynamic tables as queries meet them: compiling one, its frozen rows, and the changes that it has yet to take in.
 
 mod compile;
+mod custom;
 mod frozen;
 mod trend;
 
@@ -12,6 +13,7 @@ use crate::objects::dynamic_table::{has_changed_source, linked_tables};
 use crate::query::Reader;
 
 pub(crate) use compile::{compile, compile_in, refresh_reader};
+pub(crate) use custom::CustomRefresh;
 pub(crate) use frozen::{
     active_share, bind_frozen_region, check_frozen_region, frozen_region_shrinks, frozen_rows, unfrozen_positions,
 };

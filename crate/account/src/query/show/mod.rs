@@ -58,7 +58,12 @@ impl Reader<'_> {
             ObjectKind::Task => tasks::show(rows).finish(),
             ObjectKind::Pipe => pipes::show(rows).finish(),
             ObjectKind::Alert => alerts::show(rows).finish(),
-            kind @ (ObjectKind::Function | ObjectKind::Procedure | ObjectKind::Stage | ObjectKind::FileFormat) => {
+            kind @ (ObjectKind::Function
+            | ObjectKind::Procedure
+            | ObjectKind::Stage
+            | ObjectKind::FileFormat
+            | ObjectKind::MaskingPolicy
+            | ObjectKind::RowAccessPolicy) => {
                 Err(Error::unsupported(format_args!("DESCRIBE {}", kind.keywords())).at(place(name.span)))
             }
         }
@@ -97,6 +102,9 @@ fn listing(reader: &mut Reader, show: &Show) -> Result<Output> {
         ShowSubject::Kind(Stage) => stages::stages(rows),
         ShowSubject::Kind(FileFormat) => stages::file_formats(rows, &session.settings),
         ShowSubject::Kind(kind @ (Function | Procedure)) => routines::show(rows, kind),
+        ShowSubject::Kind(MaskingPolicy | RowAccessPolicy) => {
+            rows.named().located().text("kind", Entry::kind).owner().comment().owner_role_type()
+        }
         ShowSubject::Kind(Sequence) => listings::sequences(rows),
         ShowSubject::Kind(Pipe) => pipes::show(rows),
         ShowSubject::Kind(Alert) => alerts::show(rows),

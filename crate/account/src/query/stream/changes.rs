@@ -17,6 +17,7 @@ pub struct Tracked {
     pub id: ObjectId,
     fields: Vec<Field>,
     view: Option<ViewPlan>,
+    row_id_first: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,10 +62,14 @@ impl Tracked {
         self.fields.iter().cloned().chain(metadata).collect()
     }
 
+    pub fn with_row_id_last(self) -> Tracked {
+        Tracked { row_id_first: false, ..self }
+    }
+
     fn metadata(&self) -> [Metadata; 3] {
-        match self.view {
-            Some(_) => [Metadata::RowId, Metadata::Action, Metadata::IsUpdate],
-            None => [Metadata::Action, Metadata::IsUpdate, Metadata::RowId],
+        match self.row_id_first {
+            true => [Metadata::RowId, Metadata::Action, Metadata::IsUpdate],
+            false => [Metadata::Action, Metadata::IsUpdate, Metadata::RowId],
         }
     }
 }
@@ -80,7 +85,7 @@ impl Reader<'_> {
             ObjectKind::View => {
                 let (fields, view) =
                     self.track_view(expand_view(&self.world.objects, id)).map_err(|error| error.moved_to(0..0))?;
-                Ok(Tracked { id, fields, view: Some(view) })
+                Ok(Tracked { id, fields, view: Some(view), row_id_first: true })
             }
             ObjectKind::DynamicTable if self.world.objects.dynamic_table(id).mode == RefreshMode::Full => {
                 let message =
@@ -89,9 +94,9 @@ impl Reader<'_> {
                     .with_hint("Only a dynamic table that refreshes incrementally has changes."))
             }
             ObjectKind::Table | ObjectKind::ExternalTable | ObjectKind::DynamicTable => {
-                Ok(Tracked { id, fields: self.world.objects.table(id).fields(), view: None })
+                Ok(Tracked { id, fields: self.world.objects.table(id).fields(), view: None, row_id_first: false })
             }
-            ObjectKind::Stage => Ok(Tracked { id, fields: directory_fields(), view: None }),
+            ObjectKind::Stage => Ok(Tracked { id, fields: directory_fields(), view: None, row_id_first: false }),
             kind => {
                 let kind = kind.keywords().to_lowercase();
                 Err(Error::snowflake(format!("Change tracking is not supported on the {kind} {}.", object.name())))

@@ -67,6 +67,9 @@ impl Reader<'_> {
 
     /// `FROM source CHANGES (...) AT (...) [END (...)]`.
     pub fn changes_clause(&mut self, id: ObjectId, clause: &Clause, changes: &Changes) -> Result<Source> {
+        if self.custom_refresh.is_some() {
+            return Err(Error::snowflake("In REFRESH USING, CHANGES takes no AT, BEFORE or END."));
+        }
         self.check_not_tracking()?;
         let source = self.track(id)?;
         let tables = source.tables();
@@ -94,7 +97,7 @@ impl Reader<'_> {
         }
     }
 
-    fn versions_at(&self, tables: &[ObjectId], before: bool, point: &Argument) -> Result<Versions> {
+    pub(crate) fn versions_at(&self, tables: &[ObjectId], before: bool, point: &Argument) -> Result<Versions> {
         let Some(stream) = self.stream_at(point)? else {
             return tables.iter().map(|&table| Ok((table, self.version_at(table, before, point)?))).collect();
         };
@@ -148,7 +151,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn add_changes(&mut self, id: ObjectId, query: ChangeQuery) -> Source {
+    pub(crate) fn add_changes(&mut self, id: ObjectId, query: ChangeQuery) -> Source {
         let fields = query.source.fields();
         self.add_input(Input::ChangeRows(Rc::new(query)), self.world.objects.catalog[id].name(), fields)
     }

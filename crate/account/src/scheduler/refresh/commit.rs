@@ -80,7 +80,7 @@ fn commit_change(world: &mut World, id: ObjectId, change: Change, work: &mut Wor
     let table = world.objects.dynamic_table_mut(id);
     report.into_iter().for_each(|report| table.history.add_plan(basis.data_timestamp, report));
     if work.reinit_reason.as_deref() == table.invalid.map(Invalidation::sentence)
-        || table.mode == RefreshMode::Full
+        || matches!(table.mode, RefreshMode::Full | RefreshMode::Custom)
         || first
     {
         table.invalid = None;

@@ -8,10 +8,12 @@ use lagline_engine::{Batch, Code, Dataflow, Delta, Error, Lifetime, Result, RowI
 use lagline_storage::Version;
 
 use super::RefreshScheduler;
+use super::custom::custom_change;
 use crate::api::{CallPurpose, InputChange, RefreshAction, RefreshMode};
 use crate::execution::ddl::recompile;
 use crate::id::ObjectId;
 use crate::objects::Objects;
+use crate::objects::dynamic_table::DefiningSql;
 use crate::objects::dynamic_table::{
     Basis, Change, NewRows, Operators, Prepared, TargetLag, Work, check_change_history, check_initialized,
     reason_to_rebuild, start_tracking_sources,
@@ -101,6 +103,9 @@ fn version_to_read(
 
 /// Chooses the action and computes the rows, noting both in `prepared` as it goes, so that a failure shows them.
 fn compute_change(world: &mut World, id: ObjectId, basis: Basis, prepared: &mut Prepared) -> Result<Change> {
+    if let DefiningSql::Custom(statement) = world.objects.dynamic_table(id).definition.query.clone() {
+        return custom_change(world, id, &statement, basis, prepared);
+    }
     let rebuild = reason_to_rebuild(&world.objects, id, &basis.compiled)?;
     check_change_history(&world.objects, world.clock.now(), id, &basis.compiled, rebuild.is_some())?;
     let table = world.objects.dynamic_table_mut(id);

@@ -5,6 +5,7 @@
 
 mod commit;
 mod compute;
+mod custom;
 mod job;
 mod manual;
 mod round;

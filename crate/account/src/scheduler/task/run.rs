@@ -58,6 +58,7 @@ pub(super) fn task_session(
     graph_run: Option<GraphRunId>,
 ) -> Result<Session> {
     let mut session = Session::of_task(catalog.namespace_of(id), &record.definition)?;
+    session.role = catalog[id].owning_role();
     session.task = Some(Box::new(TaskSession {
         id,
 

@@ -1,0 +1,10 @@
+-- ACCOUNT_USAGE.QUERY_HISTORY lists every statement, with its tag and its outcome.
+create table t (id int);
+alter session set query_tag = 'load';
+insert into t values (1), (2);
+insert into missing values (1);
+--> error
+select execution_status, rows_inserted from snowflake.account_usage.query_history
+  where query_tag = 'load' and query_text like 'insert%' order by 1;
+--> FAILED_WITH_ERROR | 0
+--> SUCCESS | 2
