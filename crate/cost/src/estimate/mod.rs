@@ -83,7 +83,6 @@ impl Estimator<'_> {
     }
 
     #[inline(never)]
-    #[expect(clippy::boxed_local, reason = "the caller's frame stays small")]
     fn keep(&mut self, plan: &Plan, input: Box<Estimate>, inputs: &mut Vec<Estimate>) {
         if matches!(plan.node, Node::With) {
             self.parts.push((*input).clone());

@@ -1,0 +1,39 @@
+// Real sizes, money and calibration in the playground.
+
+import { test } from "node:test";
+import { linkTo, ORDERS, seen, usePlayground } from "./playground.mjs";
+
+const open = usePlayground();
+
+test("a table takes a real size, and the costs show money with a range", async (t) => {
+  const app = await open(t, linkTo({ script: `${ORDERS}-- @feed orders rate = '1/minute'\n` }));
+  await app.card("ORDERS", "Table").click();
+  await app.press("Set size");
+  await app.page.getByRole("textbox", { name: "Rows" }).fill("2,000,000,000");
+  await app.press("Run now");
+  await seen(app.inspector.getByText(/2,000,000,0\d\d rows in reality/));
+  await app.press("+1h");
+  await app.page.getByRole("button", { name: /credits estimated/ }).click();
+  await seen(app.page.locator("lagline-costs p", { hasText: /At \$3 a credit, that is \$[\d.]+.* in 30 days/ }));
+});
+
+test("the model is fitted to a refresh history, and takes the figures", async (t) => {
+  const script = `${ORDERS}-- @size orders rows = 2000000000
+-- @feed orders rate = '1000/minute' batch = '1 minute'
+create dynamic table rebuilt target_lag = '5 minutes' warehouse = wh refresh_mode = full as select sum(amount) as s from orders;`;
+  const lines = Array.from(
+    { length: 9 },
+    (_, hour) => `REBUILT,FULL,2026-01-05 0${hour}:00:00,2026-01-05 0${hour}:00:40`,
+  );
+  const buffer = Buffer.from(["NAME,REFRESH_ACTION,REFRESH_START_TIME,REFRESH_END_TIME", ...lines].join("\n"));
+  const app = await open(t, linkTo({ script }));
+  await app.press("What if");
+  await app.tab("Calibrate");
+  const panel = app.page.locator("lagline-calibrate");
+  await panel.getByLabel("Refresh history").setInputFiles({ name: "history.csv", mimeType: "text/csv", buffer });
+  await panel.getByLabel("Traffic for").selectOption("1 hour");
+  await app.press("Fit the model");
+  await seen(panel.getByText(/On 3 refreshes left out of the fit.* now off by 1\.0\dx/));
+  await app.press("Use these figures");
+  await seen(app.page.getByText("The fitted figures apply from now on"));
+});
