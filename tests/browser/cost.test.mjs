@@ -14,7 +14,7 @@ test("a table takes a real size, and the costs show money with a range", async (
   await seen(app.inspector.getByText(/2,000,000,0\d\d rows in reality/));
   await app.press("+1h");
   await app.page.getByRole("button", { name: /credits estimated/ }).click();
-  await seen(app.page.locator("lagline-costs p", { hasText: /At \$3 a credit, that is \$[\d.]+.* in 30 days/ }));
+  await seen(app.page.locator("lagline-costs p", { hasText: /\$3\s+a\s+credit,\s+that\s+is\s+\$[\d.]+.* in 30 days/ }));
 });
 
 test("the model is fitted to a refresh history, and takes the figures", async (t) => {
