@@ -47,6 +47,6 @@ async function readPath(path: string): Promise<Source[]> {
   const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
   const { project, scriptsIn } = await projectOf(isFolder ? path : dirname(path));
   const paths = isFolder ? scriptsIn(path) : [path];
-  if (paths.length === 0) throw new Error(`There is no .sql file to run in ${path}.`);
+  if (paths.length === 0) throw new Error(`There is no .sql file in ${path} to run.`);
   return Promise.all(paths.map(async (each) => ({ ...(await readSource(each)), project })));
 }

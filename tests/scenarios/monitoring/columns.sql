@@ -59,7 +59,7 @@ select catalog_name, schema_name, (select count(*) from information_schema.table
 select * from nowhere.information_schema.tables;
 --> error 002003
 
-select * from information_schema.load_history;
+select * from information_schema.replication_databases;
 --> unsupported error
 select * from snowflake.account_usage.login_history;
 --> unsupported error
