@@ -16,7 +16,7 @@ test("--help and --version", () => {
 });
 
 test("--skip-unsupported passes over what is not simulated, and over nothing else", () => {
-  const input = "create event table events;\nselect 'went on' as story;";
+  const input = "create hybrid table events;\nselect 'went on' as story;";
   const stopped = lagline(["run"], { input });
   assert.equal(stopped.status, 1);
   assert.match(stopped.stderr, /add --skip-unsupported/);
@@ -24,7 +24,7 @@ test("--skip-unsupported passes over what is not simulated, and over nothing els
   const { status, stdout, stderr } = lagline(["run", "--skip-unsupported"], { input });
   assert.equal(status, 0, stderr);
   assert.match(stdout, /went on/);
-  assert.match(stderr, /^<stdin>:1:\d+: warning: CREATE EVENT TABLE is not simulated.* skipped/);
+  assert.match(stderr, /^<stdin>:1:\d+: warning: CREATE HYBRID TABLE is not simulated.* skipped/);
 
   const failed = lagline(["run", "--skip-unsupported"], { input: `select nope;\n${input}` });
   assert.deepEqual([failed.status, failed.stdout], [1, ""]);
@@ -166,9 +166,9 @@ test("test checks an indented expectation, unless it is in a block comment", () 
 });
 
 test("--skip-unsupported runs nothing after a failure, and each statement before it once", () => {
-  const input = `create event table a; select '😀';
-    begin select 1; create event table b; end;
-    create event table c;
+  const input = `create hybrid table a; select '😀';
+    begin select 1; create hybrid table b; end;
+    create hybrid table c;
     select nope; ${PIPELINE}`;
   const { status, stdout } = lagline(["run", "--skip-unsupported", "--json"], { input });
   const { results, report } = JSON.parse(stdout);
