@@ -22,7 +22,7 @@ pub fn cast_value(value: &Value, from: DataType, to: DataType, settings: &Settin
         (_, DataType::Boolean) => to_boolean(value)?.map(Value::Boolean),
         (_, DataType::Number { precision, scale }) => to_number(value, precision, scale)?.map(Value::Number),
         (_, DataType::Float) => to_float(value)?.map(Value::Float),
-        (_, DataType::Varchar { length }) => Some(to_varchar(value, length, settings)?),
+        (_, DataType::Varchar { length, .. }) => Some(to_varchar(value, length, settings)?),
         (_, DataType::Binary { length }) => to_binary(value, length)?,
         (_, DataType::Date | DataType::Time { .. } | DataType::Timestamp { .. }) => {
             Some(temporal::cast(value, from, to, settings)?)

@@ -7,6 +7,7 @@ pub mod aggregates;
 mod batch;
 mod bounds;
 mod cast;
+mod collation;
 mod column;
 mod context;
 mod decimal;
@@ -33,6 +34,7 @@ pub mod windows;
 
 pub use batch::{Batch, RowId};
 pub use cast::cast_value;
+pub use collation::Collation;
 pub use column::{Column, ColumnBuilder, Data};
 pub use context::{Context, Host};
 pub use decimal::Decimal;

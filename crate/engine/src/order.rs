@@ -1,8 +1,10 @@
 //! The order and equality of values, as SQL sees them.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use crate::{Decimal, Timestamp, Value};
+use crate::collation::Rules;
+use crate::{DataType, Decimal, Timestamp, Value};
 
 impl Value {
     /// SQL's order. Values of different kinds, as in a VARIANT, go by kind; NULL is the largest.
@@ -29,6 +31,19 @@ impl Value {
             }
             _ => self.rank().cmp(&other.rank()),
         }
+    }
+
+    /// What stands for it among the values of its type: a text with a collation is compared by its key.
+    pub(crate) fn as_compared(&self, data_type: DataType) -> Cow<'_, Value> {
+        match (self, data_type.collation()) {
+            (Value::Text(text), collation) if collation.is_some() => Cow::Owned(Rules::new(collation).key(text).into()),
+            _ => Cow::Borrowed(self),
+        }
+    }
+
+    /// [`Value::compare`] for two values of `data_type`.
+    pub(crate) fn compare_as(&self, other: &Value, data_type: DataType) -> Ordering {
+        self.as_compared(data_type).compare(&other.as_compared(data_type))
     }
 
     pub(crate) fn rank(&self) -> u8 {

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::Collation;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DataType {
     /// The type of a bare NULL, which converts to any other.
@@ -15,6 +17,7 @@ pub enum DataType {
     /// `length` counts characters.
     Varchar {
         length: u32,
+        collation: Collation,
     },
     Binary {
         length: u32,
@@ -49,7 +52,7 @@ impl DataType {
     pub const INTEGER: DataType = DataType::number(DataType::MAX_PRECISION, 0);
     pub const DEFAULT_LENGTH: u32 = 16_777_216;
     pub const MAX_LENGTH: u32 = 134_217_728;
-    pub const VARCHAR: DataType = DataType::Varchar { length: DataType::DEFAULT_LENGTH };
+    pub const VARCHAR: DataType = DataType::varchar(DataType::DEFAULT_LENGTH);
     pub const BINARY: DataType = DataType::Binary { length: 8_388_608 };
     pub const TIME: DataType = DataType::Time { precision: 9 };
     pub const TIMESTAMP_NTZ: DataType = DataType::timestamp(TimestampKind::Ntz);
@@ -58,6 +61,19 @@ impl DataType {
 
     pub const fn number(precision: u8, scale: u8) -> DataType {
         DataType::Number { precision, scale }
+    }
+
+    pub const fn varchar(length: u32) -> DataType {
+        DataType::Varchar { length, collation: Collation::NONE }
+    }
+
+    pub fn collation(self) -> Collation {
+        if let DataType::Varchar { collation, .. } = self { collation } else { Collation::NONE }
+    }
+
+    /// Any type but VARCHAR stays as it is.
+    pub fn collated(self, collation: Collation) -> DataType {
+        if let DataType::Varchar { length, .. } = self { DataType::Varchar { length, collation } } else { self }
     }
 
     /// A NUMBER with these digits on each side of the point, or as many before it as 38 leaves.
@@ -118,7 +134,10 @@ impl fmt::Display for DataType {
         f.write_str(self.name())?;
         match self {
             DataType::Number { precision, scale } => write!(f, "({precision},{scale})"),
-            DataType::Varchar { length } | DataType::Binary { length } => write!(f, "({length})"),
+            DataType::Varchar { length, collation } if collation.is_some() => {
+                write!(f, "({length}) COLLATE '{collation}'")
+            }
+            DataType::Varchar { length, .. } | DataType::Binary { length } => write!(f, "({length})"),
             DataType::Time { precision } | DataType::Timestamp { precision, .. } => write!(f, "({precision})"),
             _ => Ok(()),
         }

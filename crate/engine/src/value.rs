@@ -69,7 +69,7 @@ impl Value {
             Value::Boolean(_) => DataType::Boolean,
             Value::Number(number) => number.data_type(),
             Value::Float(_) => DataType::Float,
-            Value::Text(text) => DataType::Varchar { length: text.chars().count().max(1) as u32 },
+            Value::Text(text) => DataType::varchar(text.chars().count().max(1) as u32),
             Value::Binary(bytes) => DataType::Binary { length: bytes.len().max(1) as u32 },
             Value::Date(_) => DataType::Date,
             Value::Time(_) => DataType::TIME,

@@ -221,7 +221,7 @@ impl Facts {
     }
 
     pub fn fit(&mut self, data_type: DataType) {
-        self.limit_length(if let DataType::Varchar { length } = data_type { Some(length) } else { None });
+        self.limit_length(if let DataType::Varchar { length, .. } = data_type { Some(length) } else { None });
         self.limit_size(largest_of(data_type));
     }
 

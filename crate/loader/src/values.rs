@@ -175,7 +175,7 @@ impl Inventor<'_> {
             (None, None, None) if is_digits => format!("uniform(1, {INITIAL_ROWS}, random())::string"),
             (None, None, None) => format!("'{word} ' || uniform(1, 10, random())"),
         };
-        let is_fitted = |longest: u32| Some(&*text) == own && data_type == DataType::Varchar { length: longest };
+        let is_fitted = |longest: u32| Some(&*text) == own && data_type == DataType::varchar(longest);
         let longest = facts.longest.filter(|&longest| longest < LONGEST_OWN && !is_fitted(longest));
         shortened(text, longest)
     }

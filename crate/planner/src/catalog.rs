@@ -155,10 +155,10 @@ pub enum Routine {
     /// Known when the statement starts: CURRENT_DATABASE, LAST_QUERY_ID, SYSTEM$STREAM_HAS_DATA.
     Constant(Constant),
     Sql(SqlFunction),
-    /// Evaluated by `Host::call`. The planner converts the arguments to `parameters`.
+    /// Evaluated by `Host::call`, with one argument of its type for each of `parameters`.
     External {
         function: usize,
-        parameters: Vec<DataType>,
+        parameters: Vec<Parameter>,
         returns: DataType,
         volatility: Volatility,
     },
@@ -176,6 +176,8 @@ pub struct SqlFunction {
     pub name: String,
     pub parameters: Vec<Parameter>,
     pub body: FunctionBody,
+    /// `None` if it is declared neither VOLATILE nor IMMUTABLE.
+    pub is_volatile: Option<bool>,
     pub namespace: Namespace,
 }
 

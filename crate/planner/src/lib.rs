@@ -19,7 +19,7 @@ use lagline_syntax::{self as syntax, Expression, Name, Query, SyntaxError, Synta
 use bind::{Binder, Column, Deferred, Scope};
 pub use catalog::*;
 use tree::Tree;
-pub use types::{resolve_type, resolve_written_type};
+pub use types::{resolve_type, resolve_written_type, with_collation};
 pub use verdict::{BoundMerge, Obstacle, Reason, Repeat, Traits};
 
 #[derive(Clone, Debug)]

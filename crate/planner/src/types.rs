@@ -1,6 +1,6 @@
 //! Type names, with all their synonyms.
 
-use lagline_engine::{DataType, Error, Result, TimestampKind};
+use lagline_engine::{Code, Collation, DataType, Error, Result, TimestampKind};
 use lagline_syntax::ast::{self, DataType as Written, TimezoneInfo};
 use lagline_syntax::fold;
 
@@ -44,7 +44,7 @@ pub fn resolve_type(written: &Written) -> Result<DataType> {
         Written::Array(_) | Written::Object(_) | Written::Map(..) => Err(Error::unsupported("A structured type")),
         Written::Interval { .. } => Err(Error::unsupported("The type INTERVAL")),
         Written::Uuid => Err(Error::unsupported("The type UUID")),
-        Written::Collate(..) => Err(Error::unsupported("COLLATE")),
+        Written::Collate(text, name) => with_collation(resolve_type(text)?, specification(name)?),
         Written::Custom(name, modifiers) => custom(name, modifiers),
         _ => Err(Error::snowflake("Unsupported data type: Snowflake does not have it.")),
     }
@@ -53,6 +53,21 @@ pub fn resolve_type(written: &Written) -> Result<DataType> {
 /// [`resolve_type`], with the place of a mistake.
 pub fn resolve_written_type(written: &lagline_syntax::DataType) -> Result<DataType> {
     resolve_type(&written.tree).map_err(|error| error.at(crate::place(written.span)))
+}
+
+pub fn with_collation(text: DataType, specification: &str) -> Result<DataType> {
+    if !matches!(text, DataType::Varchar { .. }) {
+        return Err(Error::snowflake(format!("Only a VARCHAR can have a collation, and this is a {text}.")));
+    }
+    Collation::parse(specification).map(|collation| text.collated(collation))
+}
+
+/// The string after COLLATE, which sqlparser reads as a name.
+pub fn specification(name: &ast::ObjectName) -> Result<&str> {
+    match &name.0[..] {
+        [ast::ObjectNamePart::Identifier(ast::Ident { value, quote_style: Some('\''), .. })] => Ok(value),
+        _ => Err(Error::coded(Code::SYNTAX, "COLLATE takes a string in single quotes, such as 'en-ci'.")),
+    }
 }
 
 /// The names that sqlparser does not know, and those that were written with empty parentheses.
@@ -99,7 +114,7 @@ fn number(precision: Option<u64>, scale: Option<u64>) -> Result<DataType> {
 
 fn varchar(length: Option<u64>) -> Result<DataType> {
     let Some(length) = length else { return Ok(DataType::VARCHAR) };
-    Ok(DataType::Varchar { length: within(length, 1, VARCHAR_LENGTH_MAX, "character length")? })
+    Ok(DataType::varchar(within(length, 1, VARCHAR_LENGTH_MAX, "character length")?))
 }
 
 fn binary(length: Option<u64>) -> Result<DataType> {

@@ -132,7 +132,7 @@ fn type_of(value: &Value) -> DataType {
         Value::Number(number) => DataType::number(DataType::MAX_PRECISION, number.scale),
         Value::Float(_) => DataType::Float,
         // No length is claimed, so that the cast checks the column's own.
-        Value::Text(_) => DataType::Varchar { length: u32::MAX },
+        Value::Text(_) => DataType::varchar(u32::MAX),
         Value::Binary(_) => DataType::Binary { length: u32::MAX },
         Value::Date(_) => DataType::Date,
         Value::Time(_) => DataType::TIME,

@@ -236,7 +236,7 @@ fn answer_column(field: &Field, nullable: bool) -> AnswerColumn {
     let (digits, lengths) = match data_type {
         DataType::Number { precision, scale } => (Some((precision, scale)), None),
         DataType::Time { precision } | DataType::Timestamp { precision, .. } => (Some((0, precision)), None),
-        DataType::Varchar { length } => {
+        DataType::Varchar { length, .. } => {
             (None, Some((length, length.saturating_mul(4).min(MAX_TEXT_BYTES.max(length)))))
         }
         DataType::Binary { length } => (None, Some((length, length))),

@@ -54,10 +54,14 @@ pub enum Content {
 
 pub fn rules(kind: ObjectKind) -> &'static [&'static [Rule]] {
     match kind {
-        ObjectKind::Database => &[COMMON_RULES, RETENTION_RULES, container::RULES, LEVEL_RULES, TABLE_RULES],
-        ObjectKind::Schema => &[COMMON_RULES, RETENTION_RULES, container::RULES, LEVEL_RULES],
+        ObjectKind::Database => {
+            &[COMMON_RULES, RETENTION_RULES, table::COLLATION_RULES, container::RULES, LEVEL_RULES, TABLE_RULES]
+        }
+        ObjectKind::Schema => &[COMMON_RULES, RETENTION_RULES, table::COLLATION_RULES, container::RULES, LEVEL_RULES],
         ObjectKind::Warehouse => &[COMMON_RULES, warehouse::RULES],
-        ObjectKind::Table | ObjectKind::ExternalTable => &[COMMON_RULES, RETENTION_RULES, SHARED_RULES, table::RULES],
+        ObjectKind::Table | ObjectKind::ExternalTable => {
+            &[COMMON_RULES, RETENTION_RULES, SHARED_RULES, table::COLLATION_RULES, table::RULES]
+        }
         ObjectKind::DynamicTable => &[COMMON_RULES, RETENTION_RULES, SHARED_RULES, dynamic_table::RULES, LEVEL_RULES],
         ObjectKind::View | ObjectKind::MaterializedView => &[COMMON_RULES, view::RULES],
         ObjectKind::Sequence => &[COMMON_RULES, sequence::RULES],

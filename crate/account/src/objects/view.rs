@@ -1,6 +1,6 @@
 //! Views, and materialized views, which are always current and so are read as views.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lagline_engine::{Code, Error, Field, Result};
 use lagline_planner::place;
@@ -45,6 +45,19 @@ pub fn expand_view(objects: &Objects, id: ObjectId) -> lagline_planner::View {
 pub fn view_inputs(objects: &Objects, id: ObjectId) -> impl Iterator<Item = QualifiedName> {
     let namespace = objects.catalog.namespace_of(id);
     objects.view(id).inputs.iter().filter_map(move |name| Catalog::qualify(&namespace, ObjectKind::Table, name).ok())
+}
+
+/// Whether any of `views` is `wanted`, or reads it through other views.
+pub fn reads_view(objects: &Objects, mut views: Vec<ObjectId>, wanted: ObjectId) -> bool {
+    let mut seen = BTreeSet::new();
+    while let Some(id) = views.pop().filter(|_| !seen.contains(&wanted)) {
+        if seen.insert(id) && objects.get_view(id).is_some() {
+            let find =
+                |name: QualifiedName| objects.catalog.at(&objects.catalog.place(ObjectKind::Table, &name).ok()?);
+            views.extend(view_inputs(objects, id).filter_map(find));
+        }
+    }
+    seen.contains(&wanted)
 }
 
 /// Only another query, or other columns, make a new revision.

@@ -81,6 +81,15 @@ pub struct Reader<'a> {
     pub custom_refresh: Option<Rc<CustomRefresh>>,
     /// What the planner last asked for, unless that was no object.
     pub last_relation: Option<ObjectId>,
+    pub outline: Option<Outline>,
+}
+
+/// Only a new view's columns are wanted. Past the first few, the views that it reads through others are trusted to
+/// have the columns that they were defined with, or making a long chain of them would take the square of its length.
+#[derive(Default)]
+pub struct Outline {
+    expanded: usize,
+    pub trusted: Vec<ObjectId>,
 }
 
 #[derive(Clone)]
@@ -184,6 +193,7 @@ impl<'a> Reader<'a> {
             tracks_changes: false,
             custom_refresh: None,
             last_relation: None,
+            outline: None,
         }
     }
 

@@ -10,7 +10,7 @@ use super::alert::new_rows_of;
 use super::alert_functions::alert_function;
 use super::metadata::metadata_fields;
 use super::stage::{infer_schema, select_files};
-use super::{Input, Reader, Referenced};
+use super::{Input, Outline, Reader, Referenced};
 use crate::id::ObjectId;
 use crate::objects::dynamic_table::check_initialized;
 use crate::objects::event_table::DEFAULT_TABLE;
@@ -56,7 +56,7 @@ impl Catalog for Reader<'_> {
             return self.changes_clause(id, clause, changes).map(Relation::Source);
         }
         match self.world.objects.catalog[id].kind {
-            ObjectKind::View | ObjectKind::MaterializedView => Ok(Relation::View(expand_view(&self.world.objects, id))),
+            ObjectKind::View | ObjectKind::MaterializedView => Ok(self.view(id, reference)),
             ObjectKind::Stream => self.stream(id, reference.version).map(Relation::Source),
             _ => self.table(id, reference).map(Relation::Source),
         }
@@ -109,6 +109,16 @@ impl Catalog for Reader<'_> {
         self.user_function(namespace, name, arguments)
     }
 
+    fn relied_key(&self, source: usize) -> Option<Vec<usize>> {
+        let Input::Snapshot { table: id, .. } = self.inputs[source] else { return None };
+        let (objects, table) = (&self.world.objects, self.world.objects.table(id));
+        let derived = || {
+            let compiled = &objects.get_dynamic_table(id)?.compiled;
+            compiled.traits.unique_key.as_ref()?.iter().map(|&at| table.position(&compiled.fields[at].name)).collect()
+        };
+        table.primary_key().filter(|key| key.rely).map(|key| table.positions(key)).or_else(derived)
+    }
+
     fn sequence(&mut self, namespace: &Namespace, name: &[String]) -> Result<usize> {
         let id = self.world.objects.catalog.find_for(self.session.owner, namespace, ObjectKind::Sequence, name)?;
         Ok(self.add_external(External::NextValue(id)))
@@ -135,11 +145,29 @@ impl Catalog for Reader<'_> {
     }
 
     fn run(&mut self, plan: &Plan) -> Result<Batch> {
+        if self.outline.as_ref().is_some_and(|outline| !outline.trusted.is_empty()) && !plan.inputs.is_empty() {
+            return Err(Error::internal("An outline has no rows."));
+        }
         self.run_plan(plan)
     }
 }
 
 impl Reader<'_> {
+    fn view(&mut self, id: ObjectId, reference: &Reference) -> Relation {
+        const VIEWS_EXPANDED_MAX: usize = 8;
+        let objects = &self.world.objects;
+        if let Some(Outline { expanded, trusted }) = self.outline.as_mut().filter(|_| reference.view.is_some()) {
+            *expanded += 1;
+            if *expanded > VIEWS_EXPANDED_MAX {
+                trusted.push(id);
+                let fields = objects.view(id).fields.clone();
+                let batch = Batch::empty(&Vec::from_iter(fields.iter().map(|field| field.data_type)));
+                return Relation::Source(self.add_rows(objects.catalog[id].name(), Output { fields, batch }));
+            }
+        }
+        Relation::View(expand_view(objects, id))
+    }
+
     fn table(&mut self, id: ObjectId, reference: &Reference) -> Result<Source> {
         if !self.defining && !self.describing {
             check_initialized(&self.world.objects, id)?;

@@ -1,11 +1,12 @@
 //! Finds the user's function that a call names.
 
-use lagline_engine::{Error, Expr, Result, Span, Volatility};
-use lagline_planner::{Namespace, SqlFunction};
+use lagline_engine::{Error, Expr, Field, Result, Span, Volatility};
+use lagline_planner::{Namespace, Parameter, SqlFunction};
 use lagline_syntax::ObjectKind;
 
 use super::{Reader, Referenced};
 use crate::api::CallPurpose;
+use crate::catalog::Properties;
 use crate::objects::routine::{Body, External, Returns, choose_routine, cortex_function};
 use ::lagline_planner as planner;
 
@@ -43,6 +44,7 @@ impl Reader<'_> {
                 name: world.objects.catalog[id].name().into(),
                 parameters: routine.parameters.clone(),
                 body: body.clone(),
+                is_volatile: declared_volatility(&world.objects.catalog[id].properties),
                 namespace: world.objects.catalog.namespace_of(id),
             }),
             (_, Returns::Table(returns)) => planner::Routine::ExternalTable {
@@ -50,14 +52,9 @@ impl Reader<'_> {
                 parameters: routine.parameters.clone(),
                 returns: returns.clone(),
             },
-            _ if arguments.len() < routine.parameters.len()
-                && routine.parameters[arguments.len()].default.is_some() =>
-            {
-                return Err(Error::unsupported("Leaving out an argument of a function that is not written in SQL"));
-            }
             (_, &Returns::Value(returns)) => planner::Routine::External {
                 function: self.add_external(External::Handler(id)),
-                parameters: routine.parameters.iter().map(|parameter| parameter.field.data_type).collect(),
+                parameters: routine.parameters.clone(),
                 returns,
                 volatility: match world.objects.catalog[id].properties.boolean("IMMUTABLE") {
                     Some(true) => Volatility::Immutable,
@@ -69,11 +66,16 @@ impl Reader<'_> {
 
     fn cortex_routine(&mut self, name: &[String], arguments: &[Expr]) -> Option<planner::Routine> {
         let returns = cortex_function(name)?.returned_fields()[0].data_type;
+        let parameter = |argument: &Expr| Parameter { field: Field::new("", argument.data_type), default: None };
         Some(planner::Routine::External {
             function: self.add_external(External::Cortex(name.to_vec())),
-            parameters: arguments.iter().map(|argument| argument.data_type).collect(),
+            parameters: arguments.iter().map(parameter).collect(),
             returns,
             volatility: Volatility::Random,
         })
     }
+}
+
+fn declared_volatility(properties: &Properties) -> Option<bool> {
+    properties.boolean("VOLATILE").or(properties.boolean("IMMUTABLE").map(|is_immutable| !is_immutable))
 }

@@ -68,7 +68,7 @@ impl<'a> ColumnEntry<'a> {
     /// The most characters and the most bytes.
     fn lengths(&self) -> Option<(u32, u32)> {
         match self.field.data_type {
-            DataType::Varchar { length } => Some((length, length.saturating_mul(4).min(MAX_OCTETS.max(length)))),
+            DataType::Varchar { length, .. } => Some((length, length.saturating_mul(4).min(MAX_OCTETS.max(length)))),
             DataType::Binary { length } => Some((length, length)),
             _ => None,
         }
@@ -154,7 +154,11 @@ pub(super) fn information_schema(owners: Vec<Entry>) -> Result<Output> {
         .number("NUMERIC_SCALE", |column| column.digits().map(|(_, scale)| Value::integer(scale)))
         .number("DATETIME_PRECISION", |column| column.second_digits().map(Value::integer))
         .empty("INTERVAL_TYPE INTERVAL_PRECISION CHARACTER_SET_CATALOG CHARACTER_SET_SCHEMA CHARACTER_SET_NAME")
-        .empty("COLLATION_CATALOG COLLATION_SCHEMA COLLATION_NAME DOMAIN_CATALOG DOMAIN_SCHEMA DOMAIN_NAME")
+        .empty("COLLATION_CATALOG COLLATION_SCHEMA")
+        .text("COLLATION_NAME", |column| {
+            Some(column.field.data_type.collation()).filter(|it| it.is_some()).map(|it| it.to_string())
+        })
+        .empty("DOMAIN_CATALOG DOMAIN_SCHEMA DOMAIN_NAME")
         .empty(
             "UDT_CATALOG UDT_SCHEMA UDT_NAME SCOPE_CATALOG SCOPE_SCHEMA SCOPE_NAME MAXIMUM_CARDINALITY DTD_IDENTIFIER",
         )

@@ -41,7 +41,8 @@ impl Accumulator for Collection {
         self.rows_read = 0;
         let values = values.inspect(|_| self.rows_read += 1);
         let mut seen = BTreeSet::new();
-        (self.finish)(&self.call, &mut values.filter(|value| !self.call.distinct || seen.insert(sort_key_of(value))))
+        let mut is_new = |value: &Value| seen.insert(sort_key_of(&value.as_compared(self.call.arguments[0].data_type)));
+        (self.finish)(&self.call, &mut values.filter(|value| !self.call.distinct || is_new(value)))
     }
 
     fn rows_read(&self) -> u64 {

@@ -73,9 +73,9 @@ pub fn object(_: &AggregateCall, pairs: Values) -> Result<Value> {
 }
 
 /// Of sorted values, the least of those that are most frequent.
-pub fn mode(_: &AggregateCall, values: Values) -> Result<Value> {
+pub fn mode(call: &AggregateCall, values: Values) -> Result<Value> {
     let values: Vec<_> = values.collect();
-    let runs = values.chunk_by(|left, right| left.compare(right).is_eq());
+    let runs = values.chunk_by(|left, right| left.compare_as(right, call.data_type).is_eq());
     Ok(runs.rev().max_by_key(|run| run.len()).map(|run| run[0].clone()).into())
 }
 

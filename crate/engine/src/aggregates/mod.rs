@@ -121,6 +121,9 @@ pub fn call(
         if call.distinct && !call.needs_ids() {
             call.arguments = call.arguments.into_iter().map(functions::comparable).collect();
         }
+        for key in call.order.iter_mut().filter(|key| key.expr.data_type.collation().is_some()) {
+            key.expr = functions::comparable(key.expr.clone());
+        }
         Ok(call)
     };
     bind().map_err(|error| error.at(span))

@@ -230,7 +230,7 @@ fn list_type(call: &mut AggregateCall) -> Result<DataType> {
     if let Some(separator) = call.arguments.get_mut(1) {
         constant("LISTAGG", separator)?;
     }
-    check_distinct_order(call).and(Ok(DataType::VARCHAR))
+    check_distinct_order(call).and(Ok(DataType::VARCHAR.collated(call.arguments[0].data_type.collation())))
 }
 
 fn array_type(call: &mut AggregateCall) -> Result<DataType> {

@@ -1,7 +1,7 @@
 //! Which casts exist, which are implicit, and the type that two others meet in.
 
 use super::Parameter::Any;
-use super::{Function, fast};
+use super::{Function, collated, fast};
 use crate::order::canonical_float;
 use crate::{DataType, Decimal, Error, ErrorKind, Expr, Result, TimestampKind, Value, cast_value};
 
@@ -109,8 +109,8 @@ fn always_converts(from: DataType, to: DataType) -> bool {
             let carry = u8::from(to_scale < scale);
             precision - scale + carry <= to_precision - to_scale
         }
-        (Varchar { length }, Varchar { length: to_length }) => length <= to_length,
-        (_, Varchar { .. }) => to == DataType::VARCHAR,
+        (Varchar { length, .. }, Varchar { length: to_length, .. }) => length <= to_length,
+        (_, Varchar { length, .. }) => length == DataType::DEFAULT_LENGTH,
         (Null, _) | (_, Variant) | (Number { .. }, Float | Boolean) | (Boolean, Number { scale: 0, .. }) => true,
         (Date | Timestamp { .. }, Date | Time { .. } | Timestamp { .. }) => true,
         _ => false,
@@ -132,7 +132,9 @@ fn widen(left: DataType, right: DataType) -> Option<DataType> {
             let whole_digits = (precision - scale).max(other_precision - other_scale);
             DataType::number_with(whole_digits, scale.max(other_scale))
         }
-        (Varchar { length }, Varchar { length: other }) => Varchar { length: length.max(other) },
+        (Varchar { length, collation }, Varchar { length: other, collation: others }) => {
+            Varchar { length: length.max(other), collation: if collation.is_some() { collation } else { others } }
+        }
         (Binary { length }, Binary { length: other }) => Binary { length: length.max(other) },
         (Time { precision }, Time { precision: other }) => Time { precision: precision.max(other) },
         (Timestamp { kind, precision }, Timestamp { kind: other_kind, precision: other }) => {
@@ -159,13 +161,18 @@ pub(super) fn text_as_number(text: &Expr) -> DataType {
 /// The common type of all the expressions.
 pub(super) fn meeting_type(exprs: &[Expr]) -> Result<DataType> {
     let has_number = exprs.iter().any(|expr| matches!(expr.data_type, DataType::Number { .. }));
-    exprs.iter().try_fold(DataType::Null, |common, expr| {
+    let common = exprs.iter().try_fold(DataType::Null, |common, expr| {
         let own = match expr.data_type {
             DataType::Varchar { .. } if has_number => text_as_number(expr),
             other => other,
         };
         let mismatch = || Error::snowflake(format!("Incompatible types: {common} and {}.", expr.data_type));
         common_type(common, own).ok_or_else(|| mismatch().at(expr.span))
+    })?;
+    Ok(if let DataType::Varchar { .. } = common {
+        common.collated(collated::meeting_collation(exprs)?)
+    } else {
+        common
     })
 }
 
@@ -189,9 +196,12 @@ pub fn unify_for_comparison(left: Expr, right: Expr) -> Result<(Expr, Expr)> {
     Ok(sides.into())
 }
 
-/// An expression of the same type in which equal values are held alike, for use as a key.
+/// An expression of the same type, but for a collation, in which equal values are held alike, for use as a key.
 pub fn comparable(expr: Expr) -> Expr {
     let (data_type, span) = (expr.data_type, expr.span);
+    if data_type.collation().is_some() {
+        return collated::KEY.applied_to(vec![expr], DataType::VARCHAR).at(span);
+    }
     let zoned = matches!(data_type, DataType::Timestamp { kind: TimestampKind::Tz, .. });
     if zoned || data_type == DataType::Float || data_type.is_semi_structured() {
         return COMPARABLE.applied_to(vec![expr], data_type).at(span);

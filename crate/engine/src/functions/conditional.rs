@@ -107,10 +107,15 @@ const fn extreme(names: &'static [&'static str], kernel: fn(&mut Call) -> Result
 
 fn greatest(call: &mut Call) -> Result<Value> {
     let present = call.values.iter().filter(|value| !value.is_null());
-    Ok(present.max_by(|left, right| left.compare(right)).cloned().unwrap_or_default())
+    Ok(present.max_by(|left, right| left.compare_as(right, call.expr.data_type)).cloned().unwrap_or_default())
 }
 
 /// NULL is the largest value, so it wins only when there is nothing else.
 fn least(call: &mut Call) -> Result<Value> {
-    Ok(call.values.iter().min_by(|left, right| left.compare(right)).cloned().unwrap_or_default())
+    Ok(call
+        .values
+        .iter()
+        .min_by(|left, right| left.compare_as(right, call.expr.data_type))
+        .cloned()
+        .unwrap_or_default())
 }

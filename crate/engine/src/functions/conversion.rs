@@ -62,7 +62,9 @@ static TRY_UNFORMAT: Function = text(&["TRY_UNFORMAT"], &[Text, Text], |call| Ok
 
 fn to_char(mut arguments: Vec<Expr>) -> Result<Expr> {
     match arguments[0].data_type {
-        _ if arguments.len() == 1 => cast(arguments.remove(0), DataType::VARCHAR, Explicit),
+        from if arguments.len() == 1 => {
+            cast(arguments.remove(0), DataType::VARCHAR.collated(from.collation()), Explicit)
+        }
         DataType::Varchar { .. } | DataType::Boolean | DataType::Array | DataType::Object => {
             Err(invalid_types("TO_CHAR", &[arguments[0].data_type, arguments[1].data_type]))
         }

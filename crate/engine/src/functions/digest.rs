@@ -15,15 +15,15 @@ use crate::{DataType, Error, Result, Value};
 const HALF_MD5: DataType = DataType::number(20, 0);
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    digest(&["MD5", "MD5_HEX"], DataType::Varchar { length: 32 }, |call| Ok(result(call, &md5(call)?))),
+    digest(&["MD5", "MD5_HEX"], DataType::varchar(32), |call| Ok(result(call, &md5(call)?))),
     digest(&["MD5_BINARY"], DataType::Binary { length: 16 }, |call| Ok(result(call, &md5(call)?))),
     digest(&["MD5_NUMBER_UPPER64"], HALF_MD5, |call| {
         Ok(Value::integer((u128::from_be_bytes(md5(call)?) >> 64) as u64))
     }),
     digest(&["MD5_NUMBER_LOWER64"], HALF_MD5, |call| Ok(Value::integer(u128::from_be_bytes(md5(call)?) as u64))),
-    digest(&["SHA1", "SHA1_HEX"], DataType::Varchar { length: 40 }, sha1),
+    digest(&["SHA1", "SHA1_HEX"], DataType::varchar(40), sha1),
     digest(&["SHA1_BINARY"], DataType::Binary { length: 20 }, sha1),
-    Function::new(&["SHA2", "SHA2_HEX"], &[TextOrBinary, Integer], DataType::Varchar { length: 128 }, sha2).optional(1),
+    Function::new(&["SHA2", "SHA2_HEX"], &[TextOrBinary, Integer], DataType::varchar(128), sha2).optional(1),
     Function::new(&["SHA2_BINARY"], &[TextOrBinary, Integer], DataType::Binary { length: 64 }, sha2).optional(1),
     // Snowflake's algorithm is not published. Equal values hash alike here too, but to other numbers.
     Function::new(&["HASH"], &[Any], DataType::number(19, 0), |call| {

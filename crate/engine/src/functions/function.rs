@@ -123,6 +123,9 @@ impl Function {
             (_, Returns::Always(data_type)) => *data_type,
             (_, Returns::Resolved(resolve)) => resolve(&mut arguments)?,
         };
+        if arguments.iter().any(|argument| argument.data_type.collation().is_some()) {
+            return super::collated::bind(self, arguments, data_type);
+        }
         Ok(self.applied_to(arguments, data_type))
     }
 

@@ -18,7 +18,7 @@ use crate::evaluate::Operand;
 use crate::{Column, Data, DataType, Decimal, Error, Expr, ExprKind, Random, Result, Value, Volatility};
 
 const SIGNED_64_BITS: DataType = DataType::number(19, 0);
-const UUID: DataType = DataType::Varchar { length: 36 };
+const UUID: DataType = DataType::varchar(36);
 const ALPHANUMERIC: &[u8] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 const MAX_ZIPF_ELEMENTS: i64 = 16_777_215;
 

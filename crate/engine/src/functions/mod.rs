@@ -4,6 +4,7 @@ mod arithmetic;
 mod bitwise;
 mod call;
 mod coercion;
+mod collated;
 mod comparison;
 mod conditional;
 mod conversion;

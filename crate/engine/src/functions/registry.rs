@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use super::{
-    Function, arithmetic, bitwise, comparison, conditional, conversion, digest, encoding, generated, like, logic,
-    numeric, regular_expression, rounding, search, semi_structured, similarity, string, temporal, unknown,
+    Function, arithmetic, bitwise, collated, comparison, conditional, conversion, digest, encoding, generated, like,
+    logic, numeric, regular_expression, rounding, search, semi_structured, similarity, string, temporal, unknown,
 };
 use crate::{Expr, Result, Span};
 
@@ -23,6 +23,7 @@ static TABLES: &[(&str, &[Function])] = &[
     ("Numeric", numeric::FUNCTIONS),
     ("Numeric", rounding::FUNCTIONS),
     ("Bitwise", bitwise::FUNCTIONS),
+    ("String and binary", collated::FUNCTIONS),
     ("String and binary", like::FUNCTIONS),
     ("String and binary", string::FUNCTIONS),
     ("String and binary", semi_structured::address::FUNCTIONS),

@@ -61,8 +61,6 @@ pub(super) const FUNCTIONS: &[Function] = &[
     text(&["LOWER"], &[Text], |call| Ok(call.text(0)?.to_lowercase().into()))
         .infallible()
         .with_fast_path(|_, operands| fast::text::change_case(&operands[0], <[u8]>::to_ascii_lowercase)),
-    // No value here has a collation.
-    text(&["COLLATION"], &[Text], |_| Ok(Value::Null)).infallible(),
     text(&["INITCAP"], &[Text, Text], capitalize).optional(1).infallible(),
     text(&["TRIM"], &[Text, Text], |call| Ok(call.text(0)?.trim_matches(among(call.sought()?)).into()))
         .optional(1)
@@ -94,7 +92,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         Ok(Value::integer(call.text(0)?.chars().next().map_or(0, u32::from)))
     })
     .infallible(),
-    Function::new(&["CHR", "CHAR"], &[Integer], DataType::Varchar { length: 1 }, |call| {
+    Function::new(&["CHR", "CHAR"], &[Integer], DataType::varchar(1), |call| {
         let code = call.integer(0)?;
         let character = u32::try_from(code).ok().and_then(char::from_u32);
         Ok(character

@@ -10,4 +10,5 @@ pub(crate) use fingerprint::combine;
 pub use fingerprint::{Fingerprint, Fingerprints, any_null};
 pub(crate) use groups::{Group, Groups};
 pub(crate) use map::KeyMap;
-pub(crate) use sort::{SortKeys, sort_key_of};
+pub(crate) use sort::SortKeys;
+pub use sort::sort_key_of;

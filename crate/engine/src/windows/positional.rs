@@ -47,7 +47,7 @@ pub(super) static FUNCTIONS: &[PositionalFunction] = &[
     picking("LAST_VALUE", &[Any], 0, first_type, |rows, out| rows.pick(out, |frame| frame.last())),
     picking("NTH_VALUE", &[Any, Integer], 0, nth_type, nth_value),
     entry("CONDITIONAL_TRUE_EVENT", &[Boolean], |_| Ok(RANK), true_events),
-    entry("CONDITIONAL_CHANGE_EVENT", &[Any], |_| Ok(RANK), change_events),
+    entry("CONDITIONAL_CHANGE_EVENT", &[Any], |only| Ok(change_type(only)), change_events),
     PositionalFunction { needs_order: false, ..entry("RATIO_TO_REPORT", &[Numeric], ratio_type, ratio) },
 ];
 
@@ -141,6 +141,13 @@ fn neighbour_type(arguments: &mut Vec<Expr>) -> Result<DataType> {
     [arguments[0], arguments[2]] = values;
     arguments[1] = functions::cast(arguments[1].clone(), DataType::INTEGER, CastKind::Implicit)?;
     Ok(data_type)
+}
+
+fn change_type(arguments: &mut [Expr]) -> DataType {
+    if arguments[0].data_type.collation().is_some() {
+        arguments[0] = functions::comparable(arguments[0].clone());
+    }
+    RANK
 }
 
 #[expect(clippy::ptr_arg, reason = "the signature of a resolver")]

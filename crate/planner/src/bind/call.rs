@@ -6,7 +6,9 @@ use lagline_syntax::ast::{self, FunctionArg, FunctionArgExpr};
 use lagline_syntax::{fold, parse_name};
 
 use super::aggregate::GROUPING_TYPE;
-use super::lambda::HIGHER_ORDER;
+use super::lambda::{HIGHER_ORDER, higher_order};
+use super::search::search;
+use super::star::star_columns;
 use super::{Binder, Scope};
 use crate::syntax_error;
 use crate::tree::columns_of;
@@ -54,10 +56,10 @@ impl Binder<'_> {
             return Err(if functions::exists(&name) { refusal } else { functions::unknown(&name) });
         }
         if HIGHER_ORDER.contains(&&*name) {
-            return self.higher_order(&name, function, span, scope);
+            return higher_order(self, &name, function, span, scope);
         }
         if name == "SEARCH" {
-            return self.search(function, span, scope);
+            return search(self, function, span, scope);
         }
         let arguments = self.arguments(&name, &function.args, span, scope)?;
         self.scalar_call(&parts, arguments, span, scope)
@@ -242,14 +244,20 @@ impl Binder<'_> {
         let columns = match star {
             FunctionArgExpr::QualifiedWildcard(table) => {
                 let table = self.object_name(table, scope)?;
-                self.star(Some(table), None, span, scope)?
+                star_columns(self, Some(table), None, span, scope)?
             }
             FunctionArgExpr::WildcardWithOptions(options) => {
                 let written = scope.text.slice(options.wildcard_token.0.span.into());
                 let table = written.rsplit_once('.').map(|(table, _)| parse_name(table)).transpose();
-                self.star(table.map_err(|error| syntax_error(error).moved_to(span))?, Some(options), span, scope)?
+                star_columns(
+                    self,
+                    table.map_err(|error| syntax_error(error).moved_to(span))?,
+                    Some(options),
+                    span,
+                    scope,
+                )?
             }
-            _ => self.star(None, None, span, scope)?,
+            _ => star_columns(self, None, None, span, scope)?,
         };
         let keyed = name.starts_with("OBJECT_CONSTRUCT");
         let expand =

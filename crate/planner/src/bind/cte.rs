@@ -198,7 +198,7 @@ fn positions(with: &ast::With, scope: &Scope) -> Result<BTreeMap<String, usize>>
 pub fn widest(data_type: DataType) -> DataType {
     match data_type {
         DataType::Number { scale, .. } => DataType::number(DataType::MAX_PRECISION, scale),
-        DataType::Varchar { .. } => DataType::VARCHAR,
+        DataType::Varchar { collation, .. } => DataType::VARCHAR.collated(collation),
         other => other,
     }
 }

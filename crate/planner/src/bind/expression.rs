@@ -5,9 +5,10 @@ use lagline_engine::{Code, DataType, Error, Expr, Result, Span, Value};
 use lagline_syntax::ast::{self, Expr as Written};
 use lagline_syntax::fold;
 
+use super::marked_join::marked_column;
 use super::{Binder, DEPTH_OF_EXPRESSION, Scope, refuse_present, within_height};
 use crate::predicate::null;
-use crate::resolve_type;
+use crate::types::{resolve_type, specification};
 
 impl Binder<'_> {
     pub fn expression(&mut self, written: &Written, scope: &Scope) -> Result<Expr> {
@@ -111,9 +112,13 @@ impl Binder<'_> {
                 functions::call("OBJECT_CONSTRUCT", arguments, span)
             }
             Written::Interval(_) => Err(Error::unsupported("An INTERVAL that is not added to or taken from a date")),
-            Written::Collate { .. } => Err(Error::unsupported("COLLATE")),
+            Written::Collate { expr, collation } => functions::call(
+                "COLLATE",
+                vec![self.expression(expr, scope)?, Expr::constant(specification(collation)?)],
+                span,
+            ),
             Written::Lambda(_) => Err(Error::unsupported("A lambda expression outside FILTER, TRANSFORM and REDUCE")),
-            Written::OuterJoin(column) => self.marked_column(column, scope),
+            Written::OuterJoin(column) => marked_column(self, column, scope),
             Written::Prior(column) => self.prior(column, scope),
             Written::Prefixed { prefix, value } if fold(prefix) == "CONNECT_BY_ROOT" => {
                 self.connect_by_root(value, scope)
@@ -145,7 +150,9 @@ impl Binder<'_> {
     fn cast(&mut self, kind: &ast::CastKind, expr: &Written, to: &ast::DataType, scope: &Scope) -> Result<Expr> {
         refuse_present(&[(*kind == ast::CastKind::SafeCast, "SAFE_CAST")])?;
         let kind = if *kind == ast::CastKind::TryCast { CastKind::Try } else { CastKind::Explicit };
-        functions::cast(self.expression(expr, scope)?, resolve_type(to)?, kind)
+        let value = self.expression(expr, scope)?;
+        let to = resolve_type(to)?.collated(value.data_type.collation());
+        functions::cast(value, to, kind)
     }
 
     fn case(

@@ -14,51 +14,48 @@ use crate::tree::{ColumnSet, Tree, columns_of};
 #[derive(Default)]
 pub struct Marks(RefCell<Vec<Expr>>);
 
-impl Binder<'_> {
-    pub(super) fn marked_column(&mut self, written: &ast::Expr, scope: &Scope) -> Result<Expr> {
-        let marks = scope.marks.ok_or_else(|| Error::snowflake("(+) can stand only in the WHERE of a SELECT."))?;
-        let column = self.expression(written, scope)?;
-        // Told from the column's other uses by its place.
-        marks.0.borrow_mut().push(column.clone());
-        Ok(column)
-    }
+pub fn marked_column(binder: &mut Binder, written: &ast::Expr, scope: &Scope) -> Result<Expr> {
+    let marks = scope.marks.ok_or_else(|| Error::snowflake("(+) can stand only in the WHERE of a SELECT."))?;
+    let column = binder.expression(written, scope)?;
+    // Told from the column's other uses by its place.
+    marks.0.borrow_mut().push(column.clone());
+    Ok(column)
+}
 
-    /// Turns the marked parts of `filter` into the conditions of left joins between the tables of `from`.
-    pub(super) fn join_marked(
-        &mut self,
-        from: Tree,
-        filter: &mut Option<Expr>,
-        marks: &Marks,
-        scope: &Scope,
-    ) -> Result<Tree> {
-        let marks = marks.0.take();
-        let Some(span) = marks.first().map(|mark| mark.span) else { return Ok(from) };
-        refuse_present(&[(scope.anchor.is_some(), "(+) in a view or a function")])?;
-        let mut rest: Vec<Expr> = filter.take().into_iter().flat_map(conjuncts).collect();
-        let (mut required, mut optional) = (Vec::new(), Vec::new());
-        for table in tables(from) {
-            let outputs = table.outputs();
-            let own: Vec<&Expr> = marks.iter().filter(|&mark| !columns_of([mark]).is_disjoint(&outputs)).collect();
-            let on: Vec<Expr> = rest.extract_if(.., |part| own.iter().any(|mark| holds(part, mark))).collect();
-            let marked_on_both =
-                on.iter().any(|part| marks.iter().any(|mark| holds(part, mark) && !own.contains(&mark)));
-            if marked_on_both {
-                return Err(cycle().at(span));
-            }
-            if on.is_empty() { required.push(table) } else { optional.push((&columns_of(&on) - &outputs, table, on)) }
+/// Turns the marked parts of `filter` into the conditions of left joins between the tables of `from`.
+pub fn join_marked(
+    binder: &mut Binder,
+    from: Tree,
+    filter: &mut Option<Expr>,
+    marks: &Marks,
+    scope: &Scope,
+) -> Result<Tree> {
+    let marks = marks.0.take();
+    let Some(span) = marks.first().map(|mark| mark.span) else { return Ok(from) };
+    refuse_present(&[(scope.anchor.is_some(), "(+) in a view or a function")])?;
+    let mut rest: Vec<Expr> = filter.take().into_iter().flat_map(conjuncts).collect();
+    let (mut required, mut optional) = (Vec::new(), Vec::new());
+    for table in tables(from) {
+        let outputs = table.outputs();
+        let own: Vec<&Expr> = marks.iter().filter(|&mark| !columns_of([mark]).is_disjoint(&outputs)).collect();
+        let on: Vec<Expr> = rest.extract_if(.., |part| own.iter().any(|mark| holds(part, mark))).collect();
+        let marked_on_both = on.iter().any(|part| marks.iter().any(|mark| holds(part, mark) && !own.contains(&mark)));
+        if marked_on_both {
+            return Err(cycle().at(span));
         }
-        *filter = all_of(rest)?;
-
-        let cross = |left: Tree, right| left.join(right, JoinKind::Inner, None, span);
-        let mut joined = required.into_iter().reduce(cross).ok_or_else(|| cycle().at(span))?;
-        while !optional.is_empty() {
-            let waiting: ColumnSet = optional.iter().flat_map(|(_, table, _)| table.outputs()).collect();
-            let ready = optional.iter().position(|(read, ..)| read.is_disjoint(&waiting));
-            let (_, table, on) = optional.remove(ready.ok_or_else(|| cycle().at(span))?);
-            joined = self.join_trees(joined, table, JoinKind::Left, all_of(on)?, span, scope)?;
-        }
-        Ok(joined)
+        if on.is_empty() { required.push(table) } else { optional.push((&columns_of(&on) - &outputs, table, on)) }
     }
+    *filter = all_of(rest)?;
+
+    let cross = |left: Tree, right| left.join(right, JoinKind::Inner, None, span);
+    let mut joined = required.into_iter().reduce(cross).ok_or_else(|| cycle().at(span))?;
+    while !optional.is_empty() {
+        let waiting: ColumnSet = optional.iter().flat_map(|(_, table, _)| table.outputs()).collect();
+        let ready = optional.iter().position(|(read, ..)| read.is_disjoint(&waiting));
+        let (_, table, on) = optional.remove(ready.ok_or_else(|| cycle().at(span))?);
+        joined = binder.join_trees(joined, table, JoinKind::Left, all_of(on)?, span, scope)?;
+    }
+    Ok(joined)
 }
 
 fn holds(predicate: &Expr, mark: &Expr) -> bool {

@@ -229,7 +229,9 @@ impl Binder<'_> {
                 return functions::call(name, operands.into_iter().chain(escape).collect(), span);
             }
         };
-        let subject = functions::cast(self.shared(expr, scope)?, DataType::VARCHAR, CastKind::Implicit)?;
+        let subject = self.shared(expr, scope)?;
+        let text = DataType::VARCHAR.collated(subject.data_type.collation());
+        let subject = functions::cast(subject, text, CastKind::Implicit)?;
         self.spend(super::size(&subject) * patterns.len())?;
         let arguments = [subject, escape.unwrap_or(null(DataType::Null))].into_iter().chain(patterns).collect();
         functions::call(&format!("{name} {quantifier}"), arguments, span)

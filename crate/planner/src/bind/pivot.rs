@@ -1,7 +1,10 @@
 //! PIVOT is a GROUP BY with one conditional aggregate for each value. UNPIVOT pairs each row with each column's name.
 
+use std::collections::BTreeSet;
+
+use lagline_engine::keys::sort_key_of;
 use lagline_engine::plan::{JoinKind, Node, SortKey};
-use lagline_engine::{Code, DataType, Error, Expr, Result, Span, Value, aggregates, functions};
+use lagline_engine::{Code, DataType, Error, Expr, Result, Span, aggregates, functions};
 use lagline_syntax::{ast, fold};
 
 use super::query::comparable_keys;
@@ -109,9 +112,10 @@ impl Binder<'_> {
         };
         self.note(Construct::DynamicPivot, span);
         let data_type = values.data_type;
-        let mut distinct: Vec<Value> = Vec::new();
+        let (mut distinct, mut seen) = (Vec::new(), BTreeSet::new());
         for value in self.evaluate(tree, values)? {
-            if !distinct.iter().rev().any(|known| known.compare(&value).is_eq()) {
+            let key = functions::comparable(Expr::literal(value.clone(), data_type)).fold().unwrap_or(value.clone());
+            if seen.insert(sort_key_of(&key)) {
                 distinct.push(value);
             }
             if distinct.len() > PIVOT_VALUES_MAX {

@@ -2,11 +2,11 @@
 //! for the arguments.
 
 use lagline_engine::functions::{self, CastKind};
-use lagline_engine::{DataType, Error, Expr, ExprKind, Field, Result, Span};
+use lagline_engine::{DataType, Error, Expr, ExprKind, Field, Result, Span, Volatility};
 
-use super::call::{Passed, in_order, missing_argument, positional};
+use super::call::{Passed, in_order, missing_argument};
 use super::{Binder, Column, DEPTH_OF_QUERY, Relation, Scope};
-use crate::verdict::Construct;
+use crate::verdict::{Clause, Construct};
 use crate::{FunctionBody, Namespace, Parameter, Routine, SqlFunction};
 
 impl Binder<'_> {
@@ -30,9 +30,14 @@ impl Binder<'_> {
                 Ok(value.into())
             }
             Some(Routine::External { function, parameters, returns, volatility }) => {
-                let arguments = converted(positional(passed, &name)?, &parameters, &name)?;
-                self.note(Construct::Context(name), span);
-                Ok(Expr::new(ExprKind::External { function, volatility }, arguments, returns))
+                let arguments = self.external_arguments(&name, &parameters, passed, span, scope)?;
+                self.note(Construct::UserFunction(scope.clause), span);
+                if volatility != Volatility::Immutable {
+                    self.note(Construct::ForSelectList { name, clause: scope.clause }, span);
+                }
+                let call = Expr::new(ExprKind::External { function, volatility }, arguments, returns).at(span);
+                // Only a projection remembers what it gave for a row.
+                Ok(if scope.clause == Clause::SelectedCall { self.draw_once(call, scope) } else { call })
             }
             Some(Routine::ExternalTable { .. }) => Err(not_scalar(&name)),
             Some(Routine::Sql(function)) => {
@@ -44,6 +49,13 @@ impl Binder<'_> {
 
     fn inline(&mut self, function: &SqlFunction, passed: Vec<Passed>, span: Span, scope: &Scope) -> Result<Expr> {
         self.note(Construct::UserFunction(scope.clause), span);
+        match function.is_volatile {
+            Some(true) => {
+                self.note(Construct::ForSelectList { name: function.name.clone(), clause: scope.clause }, span)
+            }
+            None if !scope.clause.is_select_list() => self.note(Construct::UndeclaredFunction, span),
+            _ => {}
+        }
         let parameters = &self.parameters(function, passed, span, scope)?;
         let (value, returns) = match &function.body {
             FunctionBody::Expression { expression, returns } => {
@@ -157,12 +169,10 @@ fn returned(value: Expr, declared: DataType) -> Result<Expr> {
 /// Inlining keeps a value that is of the declared kind as it is: a NUMBER is not rounded to the declared scale.
 fn coerced(value: Expr, declared: DataType, kind: CastKind) -> Result<Expr> {
     let keeps_digits = value.data_type.name() == declared.name() && value.data_type.scale() >= declared.scale();
-    if keeps_digits { Ok(value) } else { functions::cast(value, declared, kind) }
-}
-
-fn converted(arguments: Vec<Expr>, parameters: &[DataType], name: &str) -> Result<Vec<Expr>> {
-    if arguments.len() != parameters.len() {
-        return Err(Error::snowflake(format!("{name} takes {} arguments, not {}.", parameters.len(), arguments.len())));
+    // A function neither sees a collation nor gives one.
+    if keeps_digits && !value.data_type.collation().is_some() {
+        Ok(value)
+    } else {
+        functions::cast(value, declared, kind)
     }
-    arguments.into_iter().zip(parameters).map(|(value, &to)| functions::cast(value, to, CastKind::Implicit)).collect()
 }

@@ -10,9 +10,10 @@ use lagline_syntax::{ast, fold};
 use super::aggregate::Grouping;
 use super::deferred::{is_aggregate, is_window};
 use super::hierarchy::Hierarchy;
-use super::marked_join::Marks;
+use super::marked_join::{Marks, join_marked};
 use super::query::{Limit, Tail};
 use super::scope::Alias;
+use super::star::star_item;
 use super::{Binder, Column, Deferred, Relation, Scope, check_width, refuse_present};
 use crate::tree::{Tree, column_id};
 use crate::verdict::{Clause, Construct, Noted};
@@ -57,7 +58,7 @@ impl Binder<'_> {
         let (hierarchy, marks) = ((!select.connect_by.is_empty()).then(Hierarchy::default), Marks::default());
         let scope = &Scope { hierarchy: hierarchy.as_ref(), ..scope.over(&from.columns) };
         let mut clauses = self.clauses(select, tail, &marks, scope)?;
-        let mut tree = self.join_marked(from.tree, &mut clauses.filter, &marks, scope)?;
+        let mut tree = join_marked(self, from.tree, &mut clauses.filter, &marks, scope)?;
         if let Some(hierarchy) = &hierarchy {
             tree = self.connect_by(tree, select, hierarchy, scope)?;
         }
@@ -136,9 +137,9 @@ impl Binder<'_> {
                     let name = name.unwrap_or_else(|| text().to_uppercase());
                     items.push(Column { named, ..Column::new(name, self.draw_once(expr, &here)) });
                 }
-                ast::SelectItem::Wildcard(options) => items.extend(self.star_item(None, options, item, &here)?),
+                ast::SelectItem::Wildcard(options) => items.extend(star_item(self, None, options, item, &here)?),
                 ast::SelectItem::QualifiedWildcard(table, options) => {
-                    items.extend(self.star_item(Some(table), options, item, &here)?);
+                    items.extend(star_item(self, Some(table), options, item, &here)?);
                 }
                 _ => return Err(Error::unsupported("This kind of select item").at(scope.span_of(item))),
             }

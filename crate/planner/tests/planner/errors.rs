@@ -39,7 +39,7 @@ fn an_error_inside_a_view_points_at_the_reference() {
 #[test]
 fn a_clause_that_is_not_simulated_is_never_ignored() {
     for sql in
-        ["select k from a fetch first 1 rows with ties", "select label collate 'en' from a", "select 1::geography"]
+        ["select k from a fetch first 1 rows with ties", "select label collate 'ja' from a", "select 1::geography"]
     {
         assert_eq!(failure(sql).kind, ErrorKind::Unsupported, "{sql}");
     }

@@ -4,7 +4,7 @@ use super::Grammar;
 use super::option::POLICIES;
 use crate::error::Result;
 use crate::{
-    Column, ColumnChange, ColumnDefault, Constraint, ConstraintKind, ConstraintTarget, Identifier, TableAction,
+    Column, ColumnChange, ColumnDefault, Constraint, ConstraintKind, ConstraintTarget, Identifier, TableAction, ast,
 };
 
 const CONSTRAINTS: &str = "CONSTRAINT|PRIMARY KEY|UNIQUE|FOREIGN KEY|CHECK";
@@ -204,8 +204,11 @@ impl Grammar {
             ColumnChange::SetComment(self.after("COMMENT", Self::string)?)
         } else {
             self.eat("SET DATA TYPE|TYPE");
-            let data_type = self.data_type()?;
-            self.refuse("ALTER COLUMN ...", "COLLATE")?;
+            let mut data_type = self.data_type()?;
+            if let Some(collation) = self.after("COLLATE", Self::string)? {
+                let name = vec![ast::Ident::with_quote('\'', collation)].into();
+                data_type.tree = ast::DataType::Collate(Box::new(data_type.tree), name);
+            }
             ColumnChange::SetType(data_type)
         };
         Ok((column, change))

@@ -15,7 +15,9 @@ pub(super) fn fitted(value: Expr, to: DataType, format: &Format, truncates: bool
         (_, Some((function, pattern))) if is_text || value.data_type == DataType::Variant => {
             over_text(function, value, Expr::constant(pattern))?
         }
-        (DataType::Varchar { length }, _) if truncates => over_text("LEFT", value, Expr::constant(i64::from(length)))?,
+        (DataType::Varchar { length, .. }, _) if truncates => {
+            over_text("LEFT", value, Expr::constant(i64::from(length)))?
+        }
         _ if is_text && to.is_semi_structured() => call("PARSE_JSON", vec![value], Span::default())?,
         _ => value,
     };

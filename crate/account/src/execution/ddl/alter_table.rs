@@ -9,7 +9,9 @@ use super::restrictions::check_clustering;
 use super::table::{add_constraint, define_column};
 use crate::execution::{Run, Sessions, with_reader};
 use crate::id::ObjectId;
-use crate::objects::table::{ColumnDefault, ConstraintKind, Table, TableColumn, Write, declared_fields};
+use crate::objects::table::{
+    ColumnDefault, ConstraintKind, Table, TableColumn, Write, declared_fields, default_collation,
+};
 use crate::objects::view::comment_column;
 use crate::output::Note;
 use crate::query::Reader;
@@ -43,7 +45,7 @@ pub(super) fn alter_table(
         TableAction::AddColumns { if_not_exists, columns } => {
             for column in columns {
                 if !(*if_not_exists && table.position(&column.name.text).is_some()) {
-                    add_column(world, run, &mut table, column)?;
+                    add_column(world, run, id, &mut table, column)?;
                     for constraint in &column.constraints {
                         with_reader(world, run, |reader| add_constraint(reader, &mut table, constraint))?;
                     }
@@ -98,7 +100,7 @@ pub(super) fn redefine_table(
     columns: &[syntax::Column],
     constraints: &[syntax::Constraint],
 ) -> Result<()> {
-    let fields = declared_fields(columns)?;
+    let fields = declared_fields(columns, default_collation(&world.objects.catalog, &world.objects.catalog[id])?)?;
     let mut table = world.objects.table(id).clone();
     while let Some(gone) = table.columns.iter().position(|it| fields.iter().all(|new| new.name != it.field.name)) {
         table.drop_column(gone);
@@ -106,7 +108,7 @@ pub(super) fn redefine_table(
     table.constraints.clear();
     for (index, (column, field)) in columns.iter().zip(&fields).enumerate() {
         match table.columns.get(index).cloned() {
-            None => add_column(world, run, &mut table, column)?,
+            None => add_column(world, run, id, &mut table, column)?,
             Some(old) if old.field.name == field.name => {
                 table.retype_column(index, field.data_type).map_err(|error| error.at(place(column.span)))?;
                 check_new_default(&old, column).map_err(|error| error.at(place(column.span)))?;
@@ -173,10 +175,17 @@ fn reshape_uncommitted_rows(
     Ok(())
 }
 
-fn add_column(world: &mut World, run: &mut Run, table: &mut Table, definition: &syntax::Column) -> Result<()> {
+fn add_column(
+    world: &mut World,
+    run: &mut Run,
+    id: ObjectId,
+    table: &mut Table,
+    definition: &syntax::Column,
+) -> Result<()> {
     check_name_is_free(table, &definition.name)?;
+    let collation = default_collation(&world.objects.catalog, &world.objects.catalog[id])?;
     // The rows that exist take the default, which is found on a table of this column alone.
-    let mut alone = Table::new(declared_fields(std::slice::from_ref(definition))?);
+    let mut alone = Table::new(declared_fields(std::slice::from_ref(definition), collation)?);
     define_column(world, run, &mut alone, 0, definition)?;
     let column = alone.columns.remove(0);
     let value = with_reader(world, run, |reader| match reader.bind_default(&column)? {

@@ -1,6 +1,6 @@
 //! CREATE: finds the place, settles what happens to an object already there, and reads the options.
 
-use lagline_engine::{Error, Result};
+use lagline_engine::{Collation, Error, Result};
 use lagline_planner::place;
 use lagline_syntax::{Create, CreateMode, Definition, ObjectKind, Source};
 
@@ -237,7 +237,7 @@ fn redefine(
     match (&create.definition, create.kind) {
         (Definition::Plain, _) => {}
         (Definition::Columns { columns, constraints }, ObjectKind::Table) => {
-            check_clustering(world, &declared_fields(columns)?, &object.properties)?;
+            check_clustering(world, &declared_fields(columns, Collation::NONE)?, &object.properties)?;
             redefine_table(world, sessions, run, id, columns, constraints)?;
         }
         (Definition::Stream { .. }, _) => redefine_stream(world, run, id, create, &object.properties)?,

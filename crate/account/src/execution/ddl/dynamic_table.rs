@@ -29,7 +29,7 @@ use crate::objects::dynamic_table::{
 use crate::objects::routine::Hosted;
 use crate::output::Output;
 use crate::query::dynamic_table::{
-    bind_frozen_region, check_frozen_region, compile, compile_in, frozen_region_shrinks,
+    check_frozen_region, check_frozen_region_over, compile, compile_in, frozen_region_shrinks,
 };
 use crate::session::Session;
 use crate::world::World;
@@ -52,7 +52,7 @@ pub(super) fn create_dynamic_table(world: &mut World, run: &mut Run, create: &Cr
     let Checked { definition, compiled, mode, full_reason } = checked;
     let mut stored = define_table(world, run, compiled.fields.clone(), &definition.columns, &[])?;
     stored.storage.keep_commit_times(object.properties.boolean("ROW_TIMESTAMP") == Some(true));
-    bind_frozen_region(world, &stored, &object.properties, &Session::of_refresh(&compiled))
+    check_frozen_region_over(world, &compiled, &stored, &object.properties)
         .map_err(|error| error.at(span_of_option(&create.options, &["FROZEN WHERE"])))?;
     backfill(world, run, create, &object, &mut stored)?;
     create_named_warehouses(world, run, &object.properties, &create.options)?;
@@ -226,6 +226,10 @@ fn check_definition(
     };
     if let Some(reason) = &reason {
         run.note(NoticeKind::Refresh, format!("AUTO chose FULL refresh. {}", reason.explained()), reason.span, None);
+    } else if let Some(doubt) = compiled.traits.doubt.as_ref().filter(|_| requested == "AUTO") {
+        let advice = "Snowflake does not publish its rule, so its choice is uncertain. State REFRESH_MODE to be sure.";
+        let message = format!("AUTO chose incremental refresh here. {} {advice}", doubt.sentence);
+        run.note(NoticeKind::Refresh, message, doubt.span, None);
     }
     run.access(|accessed| accessed.base.extend(compiled.sources.iter().map(|source| source.id)));
     Ok(Checked { definition, compiled, mode, full_reason: reason })

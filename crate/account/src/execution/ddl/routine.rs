@@ -49,7 +49,7 @@ pub(super) fn create_routine(
             check_names(
                 world,
                 run,
-                SqlFunction { name, parameters: parameters.clone(), body: body.clone(), namespace },
+                SqlFunction { name, parameters: parameters.clone(), body: body.clone(), is_volatile: None, namespace },
             )?;
             Body::SqlFunction(body)
         }

@@ -1,6 +1,6 @@
 //! CREATE TABLE, with columns, from a query, or like another.
 
-use lagline_engine::{DataType, Error, Field, Result};
+use lagline_engine::{Collation, DataType, Error, Field, Result};
 use lagline_planner::{bind_row_expression, place, plan_query, resolve_name};
 use lagline_syntax::{Create, Definition, ObjectKind};
 
@@ -13,13 +13,15 @@ use crate::objects::event_table::event_fields;
 use crate::objects::routine::External;
 use crate::objects::sequence::Sequence;
 use crate::objects::table::{
-    ColumnDefault, Constraint, ConstraintKind, References, Table, declared_fields, query_fields, table_like,
+    ColumnDefault, Constraint, ConstraintKind, References, Table, declared_fields, default_collation, query_fields,
+    table_like,
 };
 use crate::query::Reader;
 use crate::world::World;
 use ::lagline_syntax as syntax;
 
 pub(super) fn build_table(world: &mut World, run: &mut Run, create: &Create, object: &Object) -> Result<Table> {
+    let collation = default_collation(&world.objects.catalog, object)?;
     let (mut table, rows) = match &create.definition {
         Definition::Like(name) => {
             let source = with_reader(world, run, |reader| reader.find(ObjectKind::Table, name))?;
@@ -38,9 +40,9 @@ pub(super) fn build_table(world: &mut World, run: &mut Run, create: &Create, obj
         Definition::Plain if object.modifiers.event => (Table::new(event_fields()), None),
         Definition::Template(query) => (with_reader(world, run, |reader| table_of_template(reader, query))?, None),
         Definition::Columns { columns, constraints } if create.kind == ObjectKind::Table => {
-            (define_table(world, run, declared_fields(columns)?, columns, constraints)?, None)
+            (define_table(world, run, declared_fields(columns, collation)?, columns, constraints)?, None)
         }
-        Definition::Columns { columns, .. } => (external_table(declared_fields(columns)?), None),
+        Definition::Columns { columns, .. } => (external_table(declared_fields(columns, Collation::NONE)?), None),
         _ if create.kind == ObjectKind::ExternalTable => (external_table(Vec::new()), None),
         _ => return Err(Error::snowflake("A table needs columns, a query, LIKE or CLONE.")),
     };
@@ -85,9 +87,6 @@ pub(super) fn define_column(
     let span = place(definition.span);
     if definition.computed.is_some() {
         return Err(Error::unsupported("A virtual column").at(span));
-    }
-    if definition.collation.as_ref().is_some_and(|collation| !collation.is_empty()) {
-        return Err(Error::unsupported("COLLATE").at(span));
     }
     let is_identity = matches!(definition.default, Some(syntax::ColumnDefault::Identity { .. }));
     if is_identity && !table.columns[index].field.data_type.is_numeric() {

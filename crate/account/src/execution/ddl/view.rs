@@ -1,8 +1,8 @@
 //! CREATE VIEW and CREATE MATERIALIZED VIEW.
 
 use lagline_engine::{Error, Result};
-use lagline_planner::{plan_definition, plan_query};
-use lagline_syntax::{Create, Definition, ObjectKind};
+use lagline_planner::{Namespace, PlannedQuery, plan_definition, plan_query};
+use lagline_syntax::{Create, Definition, ObjectKind, Query};
 
 use crate::catalog::{Object, Properties};
 use crate::execution::{Run, with_reader};
@@ -10,8 +10,8 @@ use crate::id::ObjectId;
 use crate::objects::Content;
 use crate::objects::table::{query_fields, start_tracking};
 use crate::objects::view::View;
-use crate::objects::view::replace_view;
-use crate::query::{Reader, Referenced};
+use crate::objects::view::{reads_view, replace_view};
+use crate::query::{Outline, Reader, Referenced};
 use crate::world::World;
 
 pub(super) fn create_view(world: &mut World, run: &mut Run, create: &Create, object: Object) -> Result<ObjectId> {
@@ -65,7 +65,7 @@ fn define_view(
     with_reader(world, run, |reader| {
         reader.defining = true;
         let planned = if create.kind == ObjectKind::View {
-            plan_query(query, &namespace, reader)?
+            plan_view(reader, query, &namespace, replaced)?
         } else {
             let planned = plan_definition(query, &namespace, reader)?;
             planned.traits.refused_in_materialized_view.clone().map_or_else(|| check_one_plain_table(reader), Err)?;
@@ -86,6 +86,23 @@ fn define_view(
         let comments = columns.iter().filter_map(|it| Some((it.name.text.clone(), it.comment.clone()?))).collect();
         Ok(View { query: query.clone(), fields: query_fields(&planned, columns)?, comments, inputs, revision: 0 })
     })
+}
+
+/// An outline will do, unless it fails or the view may come to read itself.
+fn plan_view(
+    reader: &mut Reader,
+    query: &Query,
+    namespace: &Namespace,
+    replaced: Option<ObjectId>,
+) -> Result<PlannedQuery> {
+    reader.outline = Some(Outline::default());
+    let planned = plan_query(query, namespace, reader);
+    let trusted = reader.outline.take().unwrap_or_default().trusted;
+    let is_reached = |replaced| reads_view(&reader.world.objects, trusted.clone(), replaced);
+    if trusted.is_empty() || planned.is_ok() && !replaced.is_some_and(is_reached) {
+        return planned;
+    }
+    plan_query(query, namespace, reader)
 }
 
 fn check_one_plain_table(reader: &Reader) -> Result<()> {

@@ -238,7 +238,7 @@ impl DynamicTable {
 
 impl FullReason {
     pub fn explained(&self) -> String {
-        let caveat = " Snowflake does not publish this rule, so this is an approximation; REFRESH_MODE = INCREMENTAL is accepted.";
+        let caveat = " Snowflake does not publish this rule, so this is an approximation and its choice is uncertain. State the mode to be sure: REFRESH_MODE = INCREMENTAL is accepted.";
         format!("{}{}", self.sentence, if self.approximate { caveat } else { "" })
     }
 }

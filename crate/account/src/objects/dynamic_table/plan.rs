@@ -91,7 +91,12 @@ impl Compiled {
 
     /// Whether it only filters and projects.
     pub(crate) fn is_plain(&self) -> bool {
-        !self.has(|node| !matches!(node, Node::Scan { .. } | Node::Filter { .. } | Node::Project { .. }))
+        !self.has(|node| {
+            !matches!(
+                node,
+                Node::Scan { .. } | Node::Filter { .. } | Node::Project { .. } | Node::With | Node::Shared { .. }
+            )
+        })
     }
 }
 

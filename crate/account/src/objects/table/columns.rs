@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use lagline_engine::{Code, DataType, Error, Field, Result, Value};
-use lagline_planner::{Namespace, PlannedQuery, place, resolve_written_type};
+use lagline_engine::{Code, Collation, DataType, Error, Field, Result, Value};
+use lagline_planner::{Namespace, PlannedQuery, place, resolve_written_type, with_collation};
 use lagline_syntax::{Expression, ObjectKind};
 
 use super::{ColumnDefault, Table};
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Object, Rule, Shape};
 use ::lagline_syntax as syntax;
 
 impl Table {
@@ -34,7 +34,9 @@ impl Table {
     pub fn retype_column(&mut self, index: usize, to: DataType) -> Result<()> {
         let Field { name, data_type: from } = &self.columns[index].field;
         let allowed = match (*from, to) {
-            (DataType::Varchar { length: old }, DataType::Varchar { length: new }) => new >= old,
+            (DataType::Varchar { length: old, .. }, DataType::Varchar { length: new, .. }) => {
+                new >= old && from.collation() == to.collation()
+            }
             (DataType::Number { scale: old, .. }, DataType::Number { precision, scale }) => {
                 let values = self.storage.snapshot(self.storage.version(), &[index], false)?.columns.remove(0);
                 let bound = 10_u128.pow(precision.into());
@@ -51,15 +53,34 @@ impl Table {
     }
 }
 
-pub fn declared_fields(columns: &[syntax::Column]) -> Result<Vec<Field>> {
-    let fields = columns
-        .iter()
-        .map(|column| Ok(Field::new(&column.name.text, declared_type(column)?.unwrap_or(DataType::VARCHAR))));
-    with_unique_names(fields.collect::<Result<_>>()?)
+/// A table, a schema or a database can have it.
+pub const COLLATION_RULES: &[Rule] =
+    &[Rule::new(DEFAULT_COLLATION, Shape::Parsed(|text| Ok(Collation::parse(text)?.to_string().into())))];
+const DEFAULT_COLLATION: &str = "DEFAULT_DDL_COLLATION";
+
+/// The collation of a new column of `table` that names none.
+pub fn default_collation(catalog: &Catalog, table: &Object) -> Result<Collation> {
+    let mut objects = [table].into_iter().chain(catalog.ancestry(table.place.parent).map(|(_, container)| container));
+    Collation::parse(objects.find_map(|object| object.properties.text(DEFAULT_COLLATION)).unwrap_or_default())
 }
 
-fn declared_type(column: &syntax::Column) -> Result<Option<DataType>> {
-    column.data_type.as_ref().map(resolve_written_type).transpose()
+pub fn declared_fields(columns: &[syntax::Column], default: Collation) -> Result<Vec<Field>> {
+    let field = |column: &syntax::Column| {
+        let declared = declared_type(column, DataType::VARCHAR)?;
+        Ok(Field::new(
+            &column.name.text,
+            if column.collation.is_some() { declared } else { declared.collated(default) },
+        ))
+    };
+    with_unique_names(columns.iter().map(field).collect::<Result<_>>()?)
+}
+
+/// `otherwise` is for a column that names no type.
+fn declared_type(column: &syntax::Column, otherwise: DataType) -> Result<DataType> {
+    let declared = column.data_type.as_ref().map_or(Ok(otherwise), resolve_written_type)?;
+    let collate =
+        |collation: &String| with_collation(declared, collation).map_err(|error| error.at(place(column.span)));
+    column.collation.as_ref().map_or(Ok(declared), collate)
 }
 
 /// The columns of a table or view made from a query, under an optional column list.
@@ -74,7 +95,7 @@ pub fn query_fields(planned: &PlannedQuery, columns: &[syntax::Column]) -> Resul
         return Err(Error::snowflake(message).at(place(columns[0].span.union(last.span))));
     }
     for (field, column) in fields.iter_mut().zip(columns) {
-        *field = Field::new(&column.name.text, declared_type(column)?.unwrap_or(field.data_type));
+        *field = Field::new(&column.name.text, declared_type(column, field.data_type)?);
     }
     for field in fields.iter_mut().filter(|field| field.data_type == DataType::Null) {
         field.data_type = DataType::VARCHAR;

@@ -21,7 +21,9 @@ use crate::objects::Objects;
 use crate::objects::sequence::Sequence;
 use keyed::RetiredIds;
 
-pub(crate) use columns::{declared_fields, position_of, query_fields, with_unique_names};
+pub(crate) use columns::{
+    COLLATION_RULES, declared_fields, default_collation, position_of, query_fields, with_unique_names,
+};
 pub(crate) use declaration::{apply_exported_size, declare_size, import_sizes};
 pub(crate) use options::{RULES, SHARED_RULES};
 pub use profile::relation_of;

@@ -8,6 +8,7 @@ use super::compile::rows_of_query;
 use super::trend::may_fall;
 use crate::catalog::Properties;
 use crate::id::ObjectId;
+use crate::objects::dynamic_table::Compiled;
 use crate::objects::table::Table;
 use crate::query::Reader;
 use crate::session::Session;
@@ -41,15 +42,27 @@ pub fn bind_frozen_region(
 /// Checks a table as it is about to be, with these options.
 pub fn check_frozen_region(world: &World, id: ObjectId, table: &Table, properties: &Properties) -> Result<()> {
     let Some(dynamic) = world.objects.get_dynamic_table(id) else { return Ok(()) };
-    let Some(predicate) = bind_frozen_region(world, table, properties, &Session::of_refresh(&dynamic.compiled))? else {
+    check_frozen_region_over(world, &dynamic.compiled, table, properties)
+}
+
+pub fn check_frozen_region_over(world: &World, query: &Compiled, table: &Table, properties: &Properties) -> Result<()> {
+    let Some(predicate) = bind_frozen_region(world, table, properties, &Session::of_refresh(query))? else {
         return Ok(());
     };
-    let mut outside = false;
+    let (mut outside, mut summary) = (false, None);
+    let summaries = query.fields.iter().zip(&query.traits.is_summary).filter(|(_, is)| **is);
     predicate.walk(&mut |part| {
         if let ExprKind::Column(index) = part.kind {
             outside |= table.constraints.iter().any(|key| key.rely && !table.positions(key).contains(&index));
+            let name = &table.columns[index].field.name;
+            summary = summary.or(summaries.clone().any(|(field, _)| field.name == *name).then_some(name));
         }
     });
+    if let Some(name) = summary {
+        return Err(Error::snowflake(format!(
+            "FROZEN WHERE cannot use the column {name}, which an aggregate or a window function computes."
+        )));
+    }
     if outside {
         return Err(Error::coded(
             OUTSIDE_TRUSTED_KEY,

@@ -15,7 +15,7 @@ use crate::query::Reader;
 pub(crate) use compile::{compile, compile_in, refresh_reader};
 pub(crate) use custom::CustomRefresh;
 pub(crate) use frozen::{
-    active_share, bind_frozen_region, check_frozen_region, frozen_region_shrinks, frozen_rows, unfrozen_positions,
+    active_share, check_frozen_region, check_frozen_region_over, frozen_region_shrinks, frozen_rows, unfrozen_positions,
 };
 
 /// Whether a source, however far upstream, has changed since the table's data timestamp.

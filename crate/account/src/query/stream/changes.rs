@@ -74,8 +74,8 @@ impl Tracked {
     }
 }
 
-const ACTION: DataType = DataType::Varchar { length: 6 };
-const ROW_ID: DataType = DataType::Varchar { length: 40 };
+const ACTION: DataType = DataType::varchar(6);
+const ROW_ID: DataType = DataType::varchar(40);
 
 impl Reader<'_> {
     /// Fails if Snowflake could not track the object's changes.

@@ -74,6 +74,13 @@ impl Reader<'_> {
 
 /// Whether its change follows from its tables' changes alone, whatever they held before.
 fn is_row_by_row(plan: &Plan) -> bool {
-    matches!(plan.node, Node::Scan { .. } | Node::Filter { .. } | Node::Project { .. } | Node::UnionAll)
-        && plan.inputs.iter().all(is_row_by_row)
+    matches!(
+        plan.node,
+        Node::Scan { .. }
+            | Node::Filter { .. }
+            | Node::Project { .. }
+            | Node::UnionAll
+            | Node::With
+            | Node::Shared { .. }
+    ) && plan.inputs.iter().all(is_row_by_row)
 }

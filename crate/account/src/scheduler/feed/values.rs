@@ -31,10 +31,12 @@ impl Pattern {
         settings: &Settings,
     ) -> Result<Value> {
         match (self.natural_value(data_type, event, random), data_type) {
-            (Value::Text(text), DataType::Varchar { length }) => Ok(match text.char_indices().nth(length as usize) {
-                Some((end, _)) => text[..end].into(),
-                None => Value::Text(text),
-            }),
+            (Value::Text(text), DataType::Varchar { length, .. }) => {
+                Ok(match text.char_indices().nth(length as usize) {
+                    Some((end, _)) => text[..end].into(),
+                    None => Value::Text(text),
+                })
+            }
             (value, DataType::Varchar { .. }) => {
                 let text = cast_value(&value, value.data_type(), DataType::VARCHAR, settings)?;
                 Pattern::Seen([text].into()).draw(data_type, event, random, settings)
@@ -101,7 +103,7 @@ fn decimals(data_type: DataType) -> u8 {
 fn number(low: i64, high: i64, fraction: f64, decimals: u8, data_type: DataType) -> Value {
     let digits = match data_type {
         DataType::Number { .. } => u32::from(data_type.whole_digits()),
-        DataType::Varchar { length } => length,
+        DataType::Varchar { length, .. } => length,
         _ => u32::MAX,
     };
     let (unit, most) = (10_i64.pow(decimals.into()), 10_i64.pow(digits.min(12) + u32::from(decimals)) - 1);
@@ -113,7 +115,7 @@ fn number(low: i64, high: i64, fraction: f64, decimals: u8, data_type: DataType)
 fn numbered(word: &str, number: u64, data_type: DataType) -> Value {
     let text = format!("{word} {number}");
     match data_type {
-        DataType::Varchar { length } if text.chars().count() > length as usize => number.to_string().into(),
+        DataType::Varchar { length, .. } if text.chars().count() > length as usize => number.to_string().into(),
         _ => text.trim_start().into(),
     }
 }

@@ -15,7 +15,7 @@ pub fn cast(call: &Expr, operands: &[Operand]) -> Option<Column> {
     let (from, to) = (call.arguments[0].data_type, call.data_type);
     let unchanged = |fits: bool| fits.then(|| Column { data_type: to, data: column.data.clone() });
     let integers = match (from, to, &column.data) {
-        (Varchar { length: from }, Varchar { length }, Data::Text(array)) => {
+        (Varchar { length: from, .. }, Varchar { length, .. }, Data::Text(array)) => {
             return unchanged(from <= length || array.offsets().lengths().all(|bytes| bytes <= length as usize));
         }
         (Array | Object, Variant, _) => return unchanged(true),

@@ -54,7 +54,7 @@ fn held(value: &Value) -> Value {
 }
 
 /// Stops at the bound on length, before the memory is spent.
-fn bounded_array(items: impl IntoIterator<Item = Value>) -> Result<Value> {
+pub(super) fn bounded_array(items: impl IntoIterator<Item = Value>) -> Result<Value> {
     let counted = items.into_iter().enumerate().map(|(index, item)| check_length(index + 1).map(|()| item));
     Ok(Value::Array(Rc::new(counted.collect::<Result<_>>()?)))
 }

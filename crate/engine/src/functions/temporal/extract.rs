@@ -7,7 +7,7 @@ use crate::functions::registry::apply;
 use crate::temporal::calendar::{MONTHS, WEEKDAYS, weekday};
 use crate::{DataType, Expr, Result, Value};
 
-const SHORT_NAME: DataType = DataType::Varchar { length: 3 };
+const SHORT_NAME: DataType = DataType::varchar(3);
 
 /// A function that stands for DATE_PART with its own name as the part.
 macro_rules! extractor {

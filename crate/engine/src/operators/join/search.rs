@@ -50,7 +50,7 @@ fn as_held(expr: &Expr) -> &Expr {
         (DataType::Number { precision, scale }, DataType::Number { precision: wider, scale: same }) => {
             precision <= wider && scale == same
         }
-        (DataType::Varchar { length }, DataType::Varchar { length: longer }) => length <= longer,
+        (DataType::Varchar { length, .. }, DataType::Varchar { length: longer, .. }) => length <= longer,
         _ => false,
     };
     if widens && function.name() == "CAST" { inner } else { expr }
