@@ -19,6 +19,8 @@ export const DEPTHS = {
   parentheses: (n) => select(nest(n, "(", "x", ")")),
   calls: (n) => select(nest(n, "abs(", "x", ")")),
   "calls that cast": (n) => select(nest(n, "length(", "x", ")")),
+  lambdas: (n) => select(nest(n, "transform([x], x -> ", "x", ")")),
+  reductions: (n) => select(nest(n, "reduce([x], 0, (a, x) -> a + ", "x::int", ")")),
   "CASE in THEN": (n) => select(nest(n, "case when x = 1 then ", "x", " end")),
   "CASE in its operand": (n) => select(nest(n, "case ", "x", " when 1 then 1 when 2 then 2 end")),
   "arms of CASE": (n) => select(`case x ${list(n, (i) => `when ${i + 2} then ${i}`, " ")} end`),
