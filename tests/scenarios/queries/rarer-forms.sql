@@ -56,3 +56,7 @@ select * from t unpivot (n for kind in (id, name));
 update t set (name, parent) = ('z', default), day = null where id = 3;
 select * from t where id = 3;
 --> 3 | NULL | z | NULL
+
+-- ASOF and MATCH_CONDITION are aliases only after AS.
+select asof.x, match_condition.x from (select 1 x) as asof, (select 2 x) as match_condition;
+--> 1 | 2

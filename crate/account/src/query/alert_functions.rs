@@ -72,6 +72,7 @@ fn message_function(name: &str, arguments: &[Expr]) -> Result<Option<Routine>> {
         |(letter, argument): (char, &Expr)| Parameter { field: Field::new(letter, argument.data_type), default: None };
     let expression = parse_expression(body).map_err(syntax_error)?;
     Ok(Some(Routine::Sql(SqlFunction {
+        is_volatile: None,
         name: name.into(),
         parameters: ('A'..).zip(arguments).map(parameter).collect(),
         body: FunctionBody::Expression { expression, returns: DataType::VARCHAR },

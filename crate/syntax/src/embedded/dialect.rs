@@ -82,7 +82,8 @@ impl Dialect for Snowflake {
 
     fn is_table_factor_alias(&self, explicit: bool, keyword: &Keyword, parser: &mut Parser) -> bool {
         let continues = matches!(keyword, Keyword::PIVOT | Keyword::UNPIVOT | Keyword::MATCH_RECOGNIZE | Keyword::WHEN);
-        self.is_select_item_alias(explicit, keyword, parser) && !is_current(parser, JOINING) && !continues
+        let joins = is_current(parser, JOINING) && !(explicit && is_current(parser, "ASOF|MATCH_CONDITION"));
+        self.is_select_item_alias(explicit, keyword, parser) && !joins && !continues
     }
 
     /// Asked of a table's name, and of the word after a comma in `FROM`.
