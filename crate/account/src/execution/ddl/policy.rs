@@ -1,6 +1,6 @@
 //! Row access policies and masking policies: defining them, and putting them on tables, views and columns.
 
-use lagline_engine::{Code, DataType, Error, Field, Result};
+use lagline_engine::{Code, Collation, DataType, Error, Field, Result};
 use lagline_planner::{FunctionBody, Parameter, place, resolve_written_type};
 use lagline_syntax::{
     Column, ColumnChange, Create, Definition, Expression, Identifier, ObjectKind, PolicyUse, Property, RowAccessChange,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use lagline_engine::{Batch, Error, Random, Result};
+use lagline_engine::{Batch, Collation, Error, Random, Result};
 use lagline_planner::{PlannedQuery, Traits, one_row, plan_definition};
 use lagline_syntax::{ObjectKind, Statement};
 
@@ -92,7 +92,7 @@ fn plan_custom(reader: &mut Reader, statement: &Statement, definition: &Definiti
     if definition.columns.is_empty() || definition.columns.iter().any(|column| column.data_type.is_none()) {
         return Err(Error::snowflake("REFRESH USING needs a list of the table's columns, each with its type."));
     }
-    let fields = declared_fields(&definition.columns, lagline_core::Collation::NONE)?;
+    let fields = declared_fields(&definition.columns, Collation::NONE)?;
     reader.plan_custom_refresh(statement, CustomRefresh { fields: fields.clone(), ..CustomRefresh::default() })?;
     let tables = reader.inputs.iter().flat_map(|input| match input {
         Input::Snapshot { table, .. } => vec![*table],
