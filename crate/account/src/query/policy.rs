@@ -27,6 +27,7 @@ impl Reader<'_> {
                 name: objects.catalog[*policy].name().into(),
                 parameters: routine.parameters.clone(),
                 body: body.clone(),
+                is_volatile: None,
                 namespace: objects.catalog.namespace_of(*policy),
             };
             Some(Policy { function, columns: columns.clone(), is_mask: *is_mask })
@@ -58,6 +59,7 @@ impl Reader<'_> {
             name: name.into(),
             parameters: vec![Parameter { field: Field::new("ROLE", DataType::VARCHAR), default: None }],
             body: FunctionBody::Expression { expression, returns: DataType::Boolean },
+            is_volatile: None,
             namespace: self.namespace().clone(),
         })))
     }

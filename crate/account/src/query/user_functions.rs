@@ -1,6 +1,6 @@
 //! Finds the user's function that a call names.
 
-use lagline_engine::{Error, Expr, Field, Result, Span, Volatility};
+use lagline_engine::{Expr, Field, Result, Span, Volatility};
 use lagline_planner::{Namespace, Parameter, SqlFunction};
 use lagline_syntax::ObjectKind;
 

@@ -28,7 +28,6 @@ mod star;
 mod subquery;
 mod table;
 mod table_function;
-mod values;
 mod view;
 mod window;
 

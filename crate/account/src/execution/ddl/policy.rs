@@ -83,7 +83,8 @@ pub(super) fn first_policies(reader: &mut Reader, create: &Create) -> Result<Vec
         _ => &[],
     };
     let is_typed = !columns.is_empty() && columns.iter().all(|column| column.data_type.is_some());
-    let mut policies = Policies { attached: Vec::new(), fields: declared_fields(columns, Collation::NONE).ok().filter(|_| is_typed) };
+    let mut policies =
+        Policies { attached: Vec::new(), fields: declared_fields(columns, Collation::NONE).ok().filter(|_| is_typed) };
     for policy in uses(&create.options, ObjectKind::RowAccessPolicy) {
         policies.add(reader, policy, None)?;
     }
@@ -123,7 +124,10 @@ pub(super) fn after_table_action(
     let mut policies = Policies::of(reader, id);
     match action {
         TableAction::AddColumns { columns, .. } => {
-            policies.fields.iter_mut().for_each(|fields| fields.extend(declared_fields(columns, Collation::NONE).unwrap_or_default()));
+            policies
+                .fields
+                .iter_mut()
+                .for_each(|fields| fields.extend(declared_fields(columns, Collation::NONE).unwrap_or_default()));
             policies.add_masks(reader, columns)?;
         }
         TableAction::RenameColumn { from, to } => {
