@@ -201,7 +201,10 @@ test("the command line lists what is missing, prints stand-ins, and runs on them
     "sql/b.sql": "create view v as select * from a",
   });
   const run = (...args) => lagline(args, { cwd });
-  assert.match(run("run", "sql").stderr, /a\.sql:1:60: usage error: The template variable wh has no value.*--var wh=VALUE/s);
+  assert.match(
+    run("run", "sql").stderr,
+    /a\.sql:1:60: usage error: The template variable wh has no value.*--var wh=VALUE/s,
+  );
   const failed = run("run", "sql", "--var", "wh=w");
   assert.equal(failed.status, 1);
   assert.match(

@@ -2,9 +2,8 @@
 
 use lagline_syntax::ast::{self, BinaryOperator as Operator, Expr};
 
-use crate::expression::{arguments, dotted, text_of};
 use crate::facts::is_listed;
-use crate::query::last_part;
+use crate::written::{arguments, dotted, last_part, text_of};
 
 /// In minutes, as every duration in this crate is.
 pub const DAY: f64 = 1440.0;
@@ -22,6 +21,16 @@ const UNITS: [(&str, &str, f64); 8] = [
     ("year", "YEAR YR YYYY YY Y", 366.0 * DAY),
 ];
 
+/// The parts of a moment, each with the time in which all its values come up.
+const PARTS: [(&str, f64); 6] = [
+    ("YEAR YEAROFWEEK YEAROFWEEKISO", 500.0 * DAY),
+    ("QUARTER MONTH WEEK WEEKISO WEEKOFYEAR DAYOFYEAR DOY MONTHNAME", 366.0 * DAY),
+    ("DAY DAYOFMONTH", 31.0 * DAY),
+    ("DAYOFWEEK DAYOFWEEKISO DOW DAYNAME", 7.0 * DAY),
+    ("HOUR", DAY),
+    ("MINUTE SECOND", 60.0),
+];
+
 pub struct Relative {
     pub sql: String,
     /// From the present to the latest that it can be.
@@ -36,6 +45,17 @@ pub fn unit(written: &str) -> Option<(&'static str, f64)> {
     let spellings = [&*upper, upper.strip_suffix('S').unwrap_or(&upper)];
     let (name, _, minutes) = UNITS.iter().find(|(_, list, _)| spellings.iter().any(|it| is_listed(it, list)))?;
     Some((name, *minutes))
+}
+
+/// Zero for a name that is no part of a moment.
+pub fn period_of(part: &str) -> f64 {
+    let name = unit(part).map_or(part, |(name, _)| name).to_uppercase();
+    PARTS.iter().find(|(names, _)| is_listed(&name, names)).map_or(0.0, |(_, period)| *period)
+}
+
+/// Whether the function gives a part of a moment as a number.
+pub fn gives_part(function: &str) -> bool {
+    function == "DATE_PART" || PARTS.iter().any(|(names, _)| is_listed(function, names)) && !function.ends_with("NAME")
 }
 
 /// The count and the unit of `INTERVAL '2 days'`.

@@ -4,11 +4,11 @@ use lagline_engine::DataType;
 use lagline_syntax::ast::{self, Expr};
 
 use crate::clock::DAY;
-use crate::expression::text_of;
 use crate::facts::{Evidence, Kind, add};
 use crate::relation::{Scope, Term};
-use crate::values::literal;
+use crate::spelling::literal;
 use crate::walker::{Join, Walker};
+use crate::written::{is_date, text_of};
 
 impl Walker<'_> {
     pub fn test(&mut self, written: &Expr, scope: &Scope) {
@@ -135,7 +135,7 @@ impl Walker<'_> {
         self.compare(lower, upper);
         self.rankings.push((lower.slot, upper.slot));
         for (ranked, bound, is_ceiling) in [(lower, upper, true), (upper, lower, false)] {
-            let is_date = self.knowledge.of(bound.slot).kind == Kind::Moment;
+            let is_moment = self.knowledge.of(bound.slot).kind == Kind::Moment;
             let facts = self.knowledge.edit(ranked.slot);
             facts.is_ranked |= is_variable(bound);
             let Some(literal) = &bound.literal else { continue };
@@ -144,7 +144,7 @@ impl Walker<'_> {
                 // A feed's own text is in lower case, so it sorts after most bounds.
                 Err(_) => [literal, "'0'"].iter().for_each(|text| facts.sprinkle(text)),
             }
-            if is_date && crate::expression::is_date(literal.trim_start_matches('\'')) {
+            if is_moment && is_date(literal.trim_start_matches('\'')) {
                 add(&mut facts.dates, literal.clone());
                 facts.has_ceiling |= is_ceiling;
             }

@@ -5,13 +5,13 @@ use lagline_planner::resolve_type;
 use lagline_syntax::ast::{self, BinaryOperator as Operator, Expr};
 use lagline_syntax::{ObjectKind, fold};
 
-use crate::clock::{self, DAY};
+use crate::clock::{self, DAY, period_of};
 use crate::facts::{Evidence, Kind, Slot, is_listed};
 use crate::formulas::{Formula, Operation};
-use crate::functions::period_of;
 use crate::relation::{Scope, Term};
-use crate::values::literal;
+use crate::spelling::literal;
 use crate::walker::Walker;
+use crate::written::{is_date, text_of};
 
 const BARE_CLOCKS: &str = "CURRENT_TIME LOCALTIME";
 /// Bare words that are no columns.
@@ -344,39 +344,4 @@ impl Walker<'_> {
         let first = self.query(query, scope).columns.into_iter().next();
         first.map_or_else(|| self.unknown(), |column| column.term)
     }
-}
-
-pub fn dotted(name: &Expr) -> Option<Vec<String>> {
-    match name {
-        Expr::Identifier(name) => Some(vec![fold(name)]),
-        Expr::CompoundIdentifier(parts) => Some(parts.iter().map(fold).collect()),
-        _ => None,
-    }
-}
-
-pub fn is_date(text: &str) -> bool {
-    text.get(..10).is_some_and(|day| day.parse::<jiff::civil::Date>().is_ok())
-}
-
-pub fn text_of(written: &Expr) -> Option<&str> {
-    match written {
-        Expr::Value(ast::ValueWithSpan { value: ast::Value::SingleQuotedString(text), .. }) => Some(text),
-        _ => None,
-    }
-}
-
-/// Those that are no star, each with its name or an empty one.
-pub fn arguments(written: &[ast::FunctionArg]) -> Vec<(String, &Expr)> {
-    let mut arguments = Vec::new();
-    for argument in written {
-        let (name, value) = match argument {
-            ast::FunctionArg::Unnamed(value) => (String::new(), value),
-            ast::FunctionArg::Named { name, arg, .. } => (fold(name), arg),
-            ast::FunctionArg::ExprNamed { name, arg, .. } => (dotted(name).unwrap_or_default().concat(), arg),
-        };
-        if let ast::FunctionArgExpr::Expr(value) = value {
-            arguments.push((name, value));
-        }
-    }
-    arguments
 }

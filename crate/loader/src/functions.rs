@@ -1,26 +1,14 @@
 //! What a call says about its arguments and its result.
 
 use lagline_engine::{DataType, aggregates, functions, temporal};
-use lagline_syntax::{Name, NameForm, ObjectKind, ast, parse_name};
+use lagline_syntax::{Name, NameForm, ObjectKind, ast, fold, parse_name};
 
-use crate::clock::{self, DAY};
-use crate::expression::{arguments, dotted, text_of};
+use crate::clock::{self, period_of};
 use crate::facts::{Evidence, Kind, is_listed};
 use crate::formulas::{Formula, Operation};
-use crate::query::last_part;
-use crate::relation::{Scope, Term};
-use crate::roles::Purpose;
-use crate::walker::Walker;
-
-/// The parts of a moment, each with the time in which all its values come up.
-const PARTS: [(&str, f64); 6] = [
-    ("YEAR YEAROFWEEK YEAROFWEEKISO", 500.0 * DAY),
-    ("QUARTER MONTH WEEK WEEKISO WEEKOFYEAR DAYOFYEAR DOY MONTHNAME", 366.0 * DAY),
-    ("DAY DAYOFMONTH", 31.0 * DAY),
-    ("DAYOFWEEK DAYOFWEEKISO DOW DAYNAME", 7.0 * DAY),
-    ("HOUR", DAY),
-    ("MINUTE SECOND", 60.0),
-];
+use crate::relation::{Column, Scope, Term};
+use crate::walker::{Purpose, Walker};
+use crate::written::{arguments, dotted, last_part, text_of};
 
 /// By how a function's name goes on after `TO_`, `TRY_TO_` or `AS_`.
 const CONVERSIONS: &[(&str, DataType)] = &[
@@ -49,14 +37,16 @@ impl Walker<'_> {
         };
         let part = temporal::takes_date_part(&name).filter(|&at| at < written.len()).map(|at| written.remove(at));
         let part = part.and_then(|part| text_of(part).map(String::from).or_else(|| dotted(part)?.pop()));
+        if let [arguments @ .., ast::Expr::Lambda(lambda)] = &written[..] {
+            return self.over_elements(&name, arguments, lambda, scope);
+        }
         let terms: Vec<Term> = written.iter().map(|argument| self.expression(argument, scope)).collect();
         self.window(call, &name, scope);
         if !functions::exists(&name) && !aggregates::exists(&name) && call.over.is_none() {
             Name::from_object_name(&call.name).iter().for_each(|name| self.need_named(ObjectKind::Function, name));
         }
-        let is_part = name == "DATE_PART" || PARTS.iter().any(|it| is_listed(&name, it.0)) && !name.ends_with("NAME");
         match (terms.last(), part.as_ref().unwrap_or(&name)) {
-            (Some(moment), part) if is_part => return self.part_of(moment, part),
+            (Some(moment), part) if clock::gives_part(&name) => return self.part_of(moment, part),
             (Some(moment), part) if name == "DATE_TRUNC" => self.take_part(moment, part),
             _ => {}
         }
@@ -69,6 +59,31 @@ impl Walker<'_> {
         let mut result = special.unwrap_or_else(|| self.by_signature(&name, &terms));
         self.note_formula(&name, part.as_deref(), &terms, &mut result);
         result
+    }
+
+    /// FILTER, TRANSFORM or REDUCE. The lambda's last parameter is an element of the array.
+    fn over_elements(
+        &mut self,
+        name: &str,
+        arguments: &[&ast::Expr],
+        lambda: &ast::LambdaFunction,
+        scope: &Scope,
+    ) -> Term {
+        let terms = Vec::from_iter(arguments.iter().map(|argument| self.expression(argument, scope)));
+        let Some(array) = terms.first() else { return self.unknown() };
+        let element = Term { data_type: Some(DataType::Variant), ..Term::new(self.knowledge.element(array.slot)) };
+        let outer = self.parameters.clone();
+        for (position, parameter) in lambda.params.iter().enumerate() {
+            let term = if position + 1 == lambda.params.len() { element.clone() } else { self.unknown() };
+            self.parameters.insert(0, Column { name: fold(&parameter.name), term });
+        }
+        let body = self.expression(&lambda.body, scope);
+        self.parameters = outer;
+        match name {
+            "FILTER" => array.clone(),
+            "REDUCE" => body,
+            _ => self.of_kind(Kind::Document),
+        }
     }
 
     fn window(&mut self, call: &ast::Function, name: &str, scope: &Scope) {
@@ -141,7 +156,7 @@ impl Walker<'_> {
                 terms[1..].chunks_exact(2).for_each(|pair| self.equate(&first, &pair[0]));
                 self.one_of(&Vec::from_iter(terms[1..].chunks(2).filter_map(<[Term]>::last).cloned()))
             }
-            "CONTAINS" | "STARTSWITH" | "ENDSWITH" => {
+            "CONTAINS" | "STARTSWITH" | "ENDSWITH" | "SEARCH" => {
                 self.find_text(&first, text?, false);
                 self.of_kind(Kind::Boolean)
             }
@@ -227,12 +242,6 @@ impl Walker<'_> {
         };
         self.formulas.push(Formula { result: result.slot, operation, operands: operands.to_vec() });
     }
-}
-
-/// Zero for a name that is no part of a moment.
-pub fn period_of(part: &str) -> f64 {
-    let name = clock::unit(part).map_or(part, |(name, _)| name).to_uppercase();
-    PARTS.iter().find(|(names, _)| is_listed(&name, names)).map_or(0.0, |(_, period)| *period)
 }
 
 fn conversion(function: &str) -> Option<DataType> {

@@ -4,10 +4,9 @@ use lagline_engine::aggregates;
 use lagline_syntax::ast::{Expr, SelectItem};
 
 use crate::facts::{Evidence, Kind};
-use crate::query::last_part;
 use crate::relation::{Grain, Relation, Scope, Term};
-use crate::roles::{Grouping, Purpose};
-use crate::walker::Walker;
+use crate::walker::{Grouping, Purpose, Walker};
+use crate::written::last_part;
 
 /// How many of the periods that a window is ordered by should have rows from the start.
 const PERIODS: f64 = 10.0;

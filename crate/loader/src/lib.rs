@@ -6,6 +6,7 @@
 mod account;
 mod clock;
 mod code;
+mod columns;
 mod comparisons;
 mod expression;
 mod facts;
@@ -22,10 +23,12 @@ mod relation;
 mod roles;
 mod sample;
 mod signatures;
+mod spelling;
 mod statement;
 mod stubs;
 mod values;
 mod walker;
+mod written;
 
 use lagline_engine::Result;
 use lagline_planner::{Namespace, place};

@@ -3,7 +3,6 @@
 use crate::account::{is_identifier, subject_words, words};
 use crate::facts::{Slot, with_word_breaks};
 use crate::relation::Grain;
-use crate::roles::Matches;
 use crate::walker::{Standing, Walker};
 
 /// Where a value enters the pipeline: a column of a source, or a field of a document in one.
@@ -13,6 +12,18 @@ pub struct End {
     pub name: String,
     pub slot: Slot,
     pub is_field: bool,
+}
+
+/// The rows that find a match where it is joined.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Matches {
+    #[default]
+    All,
+    Most,
+    /// The other table has rows of its own, which may be too few to pass over any.
+    MostOfFew,
+    /// It lists exclusions, and must leave most keys alone.
+    Few,
 }
 
 pub struct Link {

@@ -3,10 +3,9 @@
 use lagline_syntax::ast::{self, JoinOperator, SelectItem, SetExpr, TableFactor};
 use lagline_syntax::{Name, ObjectKind, fold, parse_name};
 
-use crate::expression::{arguments, dotted, text_of};
 use crate::relation::{Column, MOST_COLUMNS, Relation, Scope, Term, names_of};
-use crate::roles::Purpose;
-use crate::walker::Walker;
+use crate::walker::{Purpose, Walker};
+use crate::written::{arguments, dotted, last_part, text_of};
 
 /// A few rows of a long list say all that it has to say.
 const MOST_ROWS: usize = 12;
@@ -350,8 +349,4 @@ impl Walker<'_> {
     fn anything(&mut self) -> Relation {
         Relation { columns: Vec::new(), open: vec![self.opaque()] }
     }
-}
-
-pub fn last_part(name: &ast::ObjectName) -> Option<String> {
-    name.0.last()?.as_ident().map(fold)
 }

@@ -5,34 +5,9 @@
 use crate::account::{is_identifier, words};
 use crate::clock::DAY;
 use crate::facts::{Slot, is_listed};
-use crate::links::{End, Links};
+use crate::links::{End, Links, Matches};
 use crate::relation::Grain;
-use crate::walker::{Standing, Walker};
-
-/// The columns of a GROUP BY, a DISTINCT or a PARTITION BY.
-pub struct Grouping {
-    pub columns: Vec<(Slot, Grain)>,
-    pub purpose: Purpose,
-    /// It is of the rows of a stream, where an update gives a key twice.
-    pub is_of_stream: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
-    Aggregate,
-    /// DISTINCT, or a window function that keeps every row.
-    Compare,
-    /// To keep one row of each key, which shows that the source has several.
-    Deduplicate,
-}
-
-/// A stream, with the facts of its METADATA$ACTION and METADATA$ISUPDATE.
-pub struct Stream {
-    pub table: usize,
-    pub action: Slot,
-    pub is_update: Slot,
-    pub is_append_only: bool,
-}
+use crate::walker::{Grouping, Purpose, Standing, Walker};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Role {
@@ -52,18 +27,6 @@ pub enum KeyRole {
     Repeated,
     /// It must often be the same in rows that share the rest of a key: this column of the same table, if it has one.
     Accompanies(Option<String>),
-}
-
-/// The rows that find a match where it is joined.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Matches {
-    #[default]
-    All,
-    Most,
-    /// The other table has rows of its own, which may be too few to pass over any.
-    MostOfFew,
-    /// It lists exclusions, and must leave most keys alone.
-    Few,
 }
 
 #[derive(Clone, Copy, Default)]

@@ -9,9 +9,9 @@ use lagline_syntax::{
 
 use crate::Key;
 use crate::account::literal;
-use crate::expression::text_of;
 use crate::relation::{Column, Relation, Scope, Term, find, names_of};
 use crate::walker::{Context, Standing, Walker};
+use crate::written::text_of;
 
 impl Walker<'_> {
     pub fn statement(&mut self, statement: &Statement) {
@@ -126,7 +126,7 @@ impl Walker<'_> {
 
     fn insert_values(&mut self, table: usize, listed: &[Identifier], values: &[ast::Expr], scope: &Scope) {
         let column = |value| {
-            let name = crate::expression::dotted(value).and_then(|mut parts| parts.pop()).unwrap_or_default();
+            let name = crate::written::dotted(value).and_then(|mut parts| parts.pop()).unwrap_or_default();
             Column { name, term: self.expression(value, scope) }
         };
         let source = Relation { columns: values.iter().map(column).collect(), open: Vec::new() };

@@ -1,13 +1,13 @@
 //! Writes the SQL that stands in for what is missing.
 
 use lagline_engine::DataType;
-use lagline_syntax::{ast, parse_expression};
 
-use crate::account::{literal, quote};
-use crate::facts::{Evidence, is_listed};
-use crate::links::Links;
+use crate::account::literal;
+use crate::facts::Evidence;
+use crate::links::{Links, Matches};
 use crate::relation::Column;
-use crate::roles::{KeyRole, Matches, Roles};
+use crate::roles::{KeyRole, Roles};
+use crate::spelling::spell;
 use crate::values::{INITIAL_ROWS, Inventor};
 use crate::walker::{Standing, Table, Walker};
 
@@ -169,16 +169,6 @@ fn own_columns(table: &Table) -> impl Iterator<Item = &Column> {
 /// A line break would end the comment.
 fn fits_in_comment(name: &str) -> bool {
     !name.contains(['\n', '\r'])
-}
-
-/// In lower case, unless it needs quotes.
-pub fn spell(name: &str) -> String {
-    match quote(name) {
-        quoted if quoted != name => quoted,
-        _ if is_listed(name, "CONSTRAINT PRIMARY FOREIGN REFERENCES") => format!("\"{name}\""),
-        _ if parse_expression(name).is_ok_and(|it| matches!(*it, ast::Expr::Identifier(_))) => name.to_lowercase(),
-        _ => format!("\"{name}\""),
-    }
 }
 
 fn type_name(data_type: DataType) -> String {

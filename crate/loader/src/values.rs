@@ -3,9 +3,12 @@
 
 use lagline_engine::DataType;
 
-use crate::account::{self, is_identifier, words};
+use crate::account::{is_identifier, words};
 use crate::facts::{Evidence, Facts, Kind, Knowledge, Slot, is_listed, is_whole, with_word_breaks};
-use crate::roles::{KeyRole, Matches, Role};
+use crate::links::Matches;
+use crate::roles::{KeyRole, Role};
+use crate::spelling::{self, literal};
+use crate::written::is_date;
 
 /// The rows that a stand-in starts with, and so the keys that a reference can count on.
 pub const INITIAL_ROWS: u32 = 100;
@@ -211,11 +214,6 @@ impl Inventor<'_> {
 /// Any will do, so that the same number gives the same UUID.
 const NAMESPACE: &str = "00000000-0000-0000-0000-000000000000";
 
-/// On one line, to stand in a comment.
-pub fn literal(text: &str) -> String {
-    account::literal(text).replace('\n', "\\n").replace('\r', "\\r")
-}
-
 pub fn one_in(count: u32, seldom: &str, mostly: &str) -> String {
     format!("iff(uniform(1, {count}, random()) = 1, {seldom}, {mostly})")
 }
@@ -276,7 +274,7 @@ fn fits(Place { facts, data_type, .. }: &Place, value: &str) -> bool {
                 && facts.sample.is_none()
         }),
         Kind::Moment if matches!(data_type, DataType::Time { .. }) => value.contains(':') && !value.contains('-'),
-        Kind::Moment => value.contains("current_") || crate::expression::is_date(value.trim_matches('\'')),
+        Kind::Moment => value.contains("current_") || is_date(value.trim_matches('\'')),
         Kind::Boolean | Kind::Document => false,
     }
 }
@@ -325,7 +323,7 @@ fn accompanying(place: &Place, value: String) -> String {
         _ => return value,
     };
     match leader {
-        Some(leader) => format!("iff(mod(hash({}), 4) = 0, {fixed}, {value})", crate::stubs::spell(leader)),
+        Some(leader) => format!("iff(mod(hash({}), 4) = 0, {fixed}, {value})", spelling::spell(leader)),
         None => one_in(2, &fixed, &value),
     }
 }

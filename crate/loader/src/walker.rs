@@ -10,8 +10,7 @@ use crate::account::{ColumnInfo, Contents, qualify};
 use crate::facts::{Knowledge, Slot};
 use crate::formulas::Formula;
 use crate::loading::Loading;
-use crate::relation::{Column, Relation, Term};
-use crate::roles::{Grouping, Stream};
+use crate::relation::{Column, Grain, Relation, Term};
 use crate::{Copied, Entry, Key, Mentions, lineage};
 
 pub struct Walker<'a> {
@@ -67,6 +66,31 @@ pub struct Context {
     /// Stands for every place in text that was parsed from a string.
     pub anchor: Option<Span>,
     pub bodies: usize,
+}
+
+/// The columns of a GROUP BY, a DISTINCT or a PARTITION BY.
+pub struct Grouping {
+    pub columns: Vec<(Slot, Grain)>,
+    pub purpose: Purpose,
+    /// It is of the rows of a stream, where an update gives a key twice.
+    pub is_of_stream: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Aggregate,
+    /// DISTINCT, or a window function that keeps every row.
+    Compare,
+    /// To keep one row of each key, which shows that the source has several.
+    Deduplicate,
+}
+
+/// A stream, with the facts of its METADATA$ACTION and METADATA$ISUPDATE.
+pub struct Stream {
+    pub table: usize,
+    pub action: Slot,
+    pub is_update: Slot,
+    pub is_append_only: bool,
 }
 
 pub struct Join {
