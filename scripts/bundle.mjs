@@ -24,7 +24,11 @@ export async function bundlePackage() {
   say("Bundling the package");
   const dir = inPackage("dist");
   const alias = { "virtual:glue": inPackage("generated/glue.js") };
-  const shared = { cwd: root, resolve: { alias, mainFields: ["module", "browser", "main"] }, plugins: [withoutJinjaAddress] };
+  const shared = {
+    cwd: root,
+    resolve: { alias, mainFields: ["module", "browser", "main"] },
+    plugins: [withoutJinjaAddress],
+  };
   rmSync(dir, { recursive: true, force: true });
   const { output } = await build({
     ...shared,
