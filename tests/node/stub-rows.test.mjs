@@ -273,3 +273,20 @@ test("a stream shows supplied rows with a notice, and starts empty where the scr
   assert.deepEqual(await load(["create table t as select 1 as id", STREAM]), [0, false]);
   assert.deepEqual(await load([feed, "create stream s on table t show_initial_rows = false"]), [0, false]);
 });
+
+test("a text whose case or padding the script evens out has some that need it", async () => {
+  const version = (value) => dynamic(`select id, ${value} as email from t`);
+  for (const [tidy, untidy] of [
+    ["lower(trim(email))", "email"],
+    ["lower(trim(email))", "lower(email)"],
+    ["lower(trim(email))", "trim(email)"],
+    ["trim(email)", "ltrim(email)"],
+    ["lower(doc:email::string)", "doc:email::string"],
+  ]) {
+    const [one, other] = await finalRows([version(tidy), version(untidy)]);
+    assert.notDeepEqual(one, other, `${tidy} against ${untidy}`);
+  }
+  const [one, other] = await finalRows([version("lower(trim(email))"), version("trim(lower(email))")]);
+  assert.ok(one.length > 100);
+  assert.deepEqual(one, other);
+});

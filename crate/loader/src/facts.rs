@@ -74,6 +74,9 @@ pub struct Facts {
     pub is_ranked: bool,
     /// It decides the order of a window or the like.
     pub is_ordered: bool,
+    /// The script evens out its case, or its padding.
+    pub is_folded: bool,
+    pub is_trimmed: bool,
     /// It is a divisor, or has its root taken.
     pub is_positive: bool,
     /// By IS NULL; by that or by IS NOT NULL; and by COALESCE or the like.
@@ -251,6 +254,8 @@ impl Facts {
         self.is_compared |= other.is_compared;
         self.is_ranked |= other.is_ranked;
         self.is_ordered |= other.is_ordered;
+        self.is_folded |= other.is_folded;
+        self.is_trimmed |= other.is_trimmed;
         self.is_positive |= other.is_positive;
         self.is_wanted_null |= other.is_wanted_null;
         self.is_tested_for_null |= other.is_tested_for_null;

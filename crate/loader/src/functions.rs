@@ -54,6 +54,11 @@ impl Walker<'_> {
             let tested = if name == "COALESCE" { terms.len().saturating_sub(1) } else { 1 };
             terms.iter().take(tested).for_each(|term| self.knowledge.edit(term.slot).has_fallback = true);
         }
+        if let [text] = &terms[..] {
+            let facts = self.knowledge.edit(text.slot);
+            facts.is_folded |= is_listed(&name, "UPPER LOWER INITCAP");
+            facts.is_trimmed |= is_listed(&name, "TRIM LTRIM RTRIM");
+        }
         terms.get(1).filter(|_| is_listed(&name, "MIN_BY MAX_BY")).into_iter().for_each(|key| self.order_by(key));
         let special = self.special(&name, call, &written, &terms, scope);
         let mut result = special.unwrap_or_else(|| self.by_signature(&name, &terms));

@@ -89,7 +89,7 @@ impl Inventor<'_> {
                     Kind::Moment => self.moment(place, own.unwrap_or(now(data_type))),
                     Kind::Document => own.map_or_else(|| self.document(facts, place.name, depth), String::from),
                 };
-                chosen(place, usual)
+                untidy(place, chosen(place, usual))
             }
         };
         value = with_strays(place, accompanying(place, value));
@@ -305,6 +305,21 @@ fn chosen(place: &Place, mut usual: String) -> String {
         [only] => format!("iff(uniform(1, 4, random()) > 1, {only}, {usual})"),
         choices => decode(choices, choices.len() + choices.len().div_ceil(4), &usual),
     }
+}
+
+/// Now and then in another case or with padding, where the script evens that out. Each form draws the text once.
+fn untidy(&Place { facts, role, data_type, .. }: &Place, mut text: String) -> String {
+    if Kind::of(data_type) != Kind::Text || role.key == KeyRole::Unique || facts.sample.is_some() {
+        return text;
+    }
+    if facts.is_folded {
+        text = format!("translate({text}, 'aeiouAEIOU', {})", one_in(10, "'AEIOUaeiou'", "'aeiouAEIOU'"));
+    }
+    if facts.is_trimmed && facts.longest.is_none_or(|longest| longest >= LONGEST_OWN + 2) {
+        let padding = one_in(10, "' '", "''");
+        text = format!("concat({padding}, {text}, {padding})");
+    }
+    text
 }
 
 /// The rest of a key of several columns. It has one value for a quarter of the leading keys, whose rows then repeat it.
