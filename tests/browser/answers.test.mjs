@@ -162,11 +162,11 @@ test("empty tables are not shown to agree", async (t) => {
 });
 
 test("an unsupported statement is left out and named, and is no pass if it is what differs", async (t) => {
-  const app = await openWhatIf(t, linkTo({ script: `${FED}create event table log;` }));
+  const app = await openWhatIf(t, linkTo({ script: `${FED}create hybrid table log (id int primary key);` }));
   await app.press("Run both");
   await assertVerdict(app, "Pass", /agree/);
-  await app.page.getByText(/Version 1, line 6: .*EVENT TABLE/i).waitFor();
-  await app.page.getByLabel("Version 2").fill(`${FED}create event table other;`);
+  await app.page.getByText(/Version 1, line 6: .*HYBRID TABLE/i).waitFor();
+  await app.page.getByLabel("Version 2").fill(`${FED}create hybrid table other (id int primary key);`);
   await app.press("Run both");
   await assertVerdict(app, "Not shown", /a statement of its own that was left out/);
 });

@@ -152,6 +152,20 @@ test("pausing the feeds is saved", async () => {
   assert.deepEqual([copy.restoreNotice, copy.preview("orders")], [undefined, sim.preview("orders")]);
 });
 
+test("compare --stub starts each version in the same schema, wherever the first one ends", (context) => {
+  const cwd = folderWith(context, {
+    "setup.sql": "create schema raw; create table regions (name string); insert into regions values ('EU');",
+    "a.sql": "create view v as select id from orders; create schema mart; use schema mart;",
+  });
+  for (const [flags, schema] of [
+    [[], "PUBLIC"],
+    [["--setup", "setup.sql"], "RAW"],
+  ]) {
+    const { stdout, status } = node([CLI, "compare", "a.sql", "a.sql", "--stub", "--for", "1h", ...flags], { cwd });
+    assert.deepEqual([status, stdout.match(/\w+\.ORDERS/g)], [0, [`${schema}.ORDERS`]], stdout);
+  }
+});
+
 test("compare --stub gives both versions the same stand-ins", (context) => {
   const cwd = folderWith(context, {
     "a.sql": `create dynamic table totals target_lag = '5 minutes' warehouse = wh as

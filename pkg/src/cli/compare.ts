@@ -63,7 +63,7 @@ export const compare: Command = {
     const own = await readVersion(first);
     const path = /:(.+)$/s.exec(first)?.[1];
     const other = await (second === undefined ? readSources(path ? [path] : workingPaths()) : readVersion(second));
-    const shared = [...(flags.stub ? await bench.stubsFor([...setup, ...own, ...other]) : []), ...setup];
+    const shared = [...(flags.stub ? await bench.stubsFor(setup, [own, other]) : []), ...setup];
     const pipelines = [bench.pipeline([...shared, ...own]), bench.pipeline([...shared, ...other])] as const;
     const comparison = await bench.watch((onProgress) =>
       compareIn(bench.open, [...pipelines], { ...options, onProgress }),

@@ -2,6 +2,7 @@
 
 import type { NeedsOptions } from "../options.js";
 import type { Simulator } from "../simulator.js";
+import { useOfCurrentSchema } from "../whatif/trial.js";
 import type { Pipeline, WhatIfOptions } from "../whatif/types.js";
 import { ScriptFailure } from "./command.js";
 import { type LoadFlags, loadInto, type Ran, readInputs } from "./load.js";
@@ -33,8 +34,12 @@ export class Workbench {
   }
 
   /** Guessed from several versions at once, so that all of them meet the same tables and traffic. */
-  async stubsFor(sources: Source[]): Promise<Source[]> {
-    const { stubs } = (await this.open()).needs(sources, await this.#readInputs());
+  async stubsFor(setup: Source[], versions: Source[][]): Promise<Source[]> {
+    const simulator = await this.open();
+    // A version does not start in the schema where the one before it ended.
+    const start = { name: "<start>", text: await useOfCurrentSchema(simulator) };
+    const sources = versions.flatMap((version) => [start, ...setup, ...version]);
+    const { stubs } = simulator.needs(sources, await this.#readInputs());
     return stubs ? [{ name: "<shared stubs>", text: stubs }] : [];
   }
 

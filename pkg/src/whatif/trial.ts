@@ -33,6 +33,12 @@ const SETTLING = 15 * MINUTE;
 /** The real time between two chances to cancel. */
 const SLICE_MILLIS = 100;
 
+/** A statement that puts in use the schema that is in use now. */
+export async function useOfCurrentSchema(simulator: AnySimulator): Promise<string> {
+  const [{ database, schema } = {}] = await simulator.sessions();
+  return `use schema ${[database, schema].map((name) => quoteName(name ?? "")).join(".")}`;
+}
+
 export class Trial {
   private constructor(
     readonly simulator: AnySimulator,
@@ -66,8 +72,7 @@ export class Trial {
     });
     try {
       await simulator.pauseFeeds();
-      const [{ database, schema } = {}] = await simulator.sessions();
-      const context = `use schema ${[database, schema].map((name) => quoteName(name ?? "")).join(".")}`;
+      const context = await useOfCurrentSchema(simulator);
       const results = await (typeof pipeline === "string" ? simulator.load(pipeline) : pipeline(simulator));
       if (!Array.isArray(results)) throw wrongType("What a pipeline returns", "the results of its statements", results);
       const trial = new Trial(simulator, results as RanStatement[], context, signal);
