@@ -144,7 +144,7 @@ test("handlers serve dynamic tables, Cortex too, and are asked only about change
   sim.register("cortex.sentiment", (text) => (text === "a" ? 0.5 : -0.5));
   sim.execute(`create dynamic table d target_lag = '1 minute' warehouse = w refresh_mode = incremental as
     select id, score(name) as score, snowflake.cortex.sentiment(name) as mood from t;
-    insert into t values (4, 'four'); call system$wait(2, 'MINUTES'); create view v as select score(name) from t`);
+    insert into t values (4, 'four'); call system$wait(2, 'MINUTES'); create view v as select score(name) as s from t`);
   assert.deepEqual(column(sim, "select score + mood from d order by id"), [1.5, null, 0.5, 3.5]);
   assert.throws(() => sim.preview("v"), { message: /Looking changes nothing/ });
   assert.deepEqual(asked, ["a", null, "c", "four"]);

@@ -173,8 +173,8 @@ test("a volatile function is incremental only in the SELECT list, and keeps the 
     ${fn("draw()", "float", "return Math.random()")} ${fn("half(n float)", "float", "return N / 2", "immutable")}`);
   const modeOf = (query) => sim.query(`${dynamic(query)} show dynamic tables`)[0].refresh_mode;
   assert.equal(modeOf("select id from t where draw() < 2"), "FULL");
-  assert.equal(modeOf("select id from t where half(id) > 0.5"), "INCREMENTAL");
-  assert.equal(modeOf("select id, draw() as drawn from t"), "INCREMENTAL");
+  assert.equal(modeOf("select id from t where half(id) > 0.5"), "ADAPTIVE");
+  assert.equal(modeOf("select id, draw() as drawn from t"), "ADAPTIVE");
   const [kept] = last(sim, "select * from d where id = 1");
   sim.execute("delete from t where id = 2; insert into t values (4); call system$wait(2, 'MINUTES')");
   const rows = last(sim, "select * from d order by id");

@@ -163,6 +163,7 @@ test("every built-in function runs on stand-ins for its arguments", async () => 
     NTH_VALUE: "(a, 2)",
     NTILE: "(4)",
     SEARCH: "(a, 'word')",
+    COLLATE: "(a, 'en-ci')",
     "FILTER TRANSFORM": "(a, x -> x:price > b)",
     REDUCE: "(a, 0, (total, x) -> total + x)",
     PARSE_IP: "(a, 'INET')",
