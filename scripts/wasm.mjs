@@ -7,7 +7,12 @@ import { ensureWasmTools, WASM_TARGET } from "./setup.mjs";
 import { output, root, run, say } from "./shell.mjs";
 
 /** In order of name, the copies of a generic function stand side by side, where gzip can see how alike they are. */
-const PACKING = ["--reorder-functions-by-name", "--strip-debug", "--strip-producers"];
+const PACKING = [
+  "--duplicate-function-elimination",
+  "--reorder-functions-by-name",
+  "--strip-debug",
+  "--strip-producers",
+];
 
 /** `profile` is `quick` or `release`, of Cargo.toml. */
 export function buildWasm(profile) {

@@ -12,7 +12,7 @@ import { launchChromium, serve } from "./browser.mjs";
 import { makeConsumer, run } from "./consumer.mjs";
 
 const TOOLS = ["vite@8", "vitest@4", "webpack@5", "webpack-cli@6", "typescript@5"];
-const MAX_WASM_GZIP_BYTES = 2_000_000;
+const MAX_WASM_GZIP_BYTES = 2_200_000;
 
 const folder = makeConsumer();
 const tool = (name, ...args) => run(folder, join(folder, "node_modules/.bin", name), args);

@@ -10,6 +10,8 @@ pub mod id;
 
 pub mod duration;
 
+pub mod ordered;
+
 pub mod text;
 
 // Parts that know no kind of object.

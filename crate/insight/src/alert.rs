@@ -8,6 +8,7 @@ use lagline_account::api::{
 use lagline_account::duration::spell_duration;
 use lagline_account::id::ObjectId;
 use lagline_account::objects::alert::{AlertRun, AlertState, next_tick};
+use lagline_account::ordered::set_of;
 use lagline_account::query::statements_in;
 use lagline_account::world::World;
 
@@ -39,7 +40,7 @@ pub fn alert_node(world: &World, id: ObjectId) -> GraphNode {
 pub fn alert_footprint(world: &World, id: ObjectId) -> [BTreeSet<ObjectId>; 2] {
     let alert = world.objects.alert(id);
     let statements = [&alert.condition, &alert.action].map(|part| statements_in(world, id, None, part)).concat();
-    let writes = BTreeSet::from_iter(statements.iter().flat_map(|it| it.writes.iter().copied()));
+    let writes = set_of(statements.iter().flat_map(|it| it.writes.iter().copied()));
     [statements.iter().flat_map(|it| it.reads.difference(&writes).copied()).collect(), writes]
 }
 

@@ -16,6 +16,7 @@ use crate::catalog::Catalog;
 use crate::id::ObjectId;
 use crate::objects::routine::Body;
 use crate::objects::task::{Arms, BodyStatement, Footprint};
+use crate::ordered::set_of;
 use crate::session::Session;
 use crate::world::World;
 use ::lagline_syntax as syntax;
@@ -158,8 +159,8 @@ impl Walk<'_> {
         _ = plan(&mut reader, &mut writes);
         let references = reader.effects.references.iter();
         let met = references.clone().map(|it| it.id);
-        let mut consumes = BTreeSet::from_iter(met.clone().filter(|&id| objects.is_stream(id)));
-        let mut inputs = BTreeSet::from_iter(consumes.iter().flat_map(|&id| objects.stream(id).offset.keys().copied()));
+        let mut consumes = set_of(met.clone().filter(|&id| objects.is_stream(id)));
+        let mut inputs = set_of(consumes.iter().flat_map(|&id| objects.stream(id).offset.keys().copied()));
         inputs
             .extend(met.filter(|&id| consumes.is_empty() && objects.is_table(id) && objects.catalog[id].is_relation()));
         consumes.retain(|_| statement.is_some_and(|it| is_write(&it.kind)));

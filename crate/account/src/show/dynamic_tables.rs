@@ -1,6 +1,6 @@
 //! SHOW DYNAMIC TABLES, DYNAMIC_TABLES and DYNAMIC_TABLE_GRAPH_HISTORY.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use lagline_engine::{DataType, Decimal, Result, Value};
 use lagline_planner::Namespace;
@@ -18,6 +18,7 @@ use crate::objects::Objects;
 use crate::objects::dynamic_table::{
     AlterTrigger, DynamicTable, Record, Revision, SuspensionCause, TargetLag, lag_statistics,
 };
+use crate::ordered::{map_of, set_of};
 use crate::output::{Listing, Output, time};
 use crate::world::World;
 
@@ -80,7 +81,7 @@ pub(super) fn dynamic_table_summaries(world: &World, arguments: &Arguments) -> R
     let tables = chosen_tables(world, arguments)?;
     let from = arguments.time("REFRESH_DATA_TIMESTAMP_START")?.unwrap_or(0).max(world.clock.now() - HISTORY_KEPT);
     let statistics = |from: &dyn Fn(&Entry) -> i64| {
-        BTreeMap::from_iter(
+        map_of(
             tables
                 .iter()
                 .map(|entry| (entry.id, lag_statistics(&world.objects, world.clock.now(), entry.id, from(entry)))),
@@ -124,7 +125,7 @@ pub(super) fn dynamic_table_summaries(world: &World, arguments: &Arguments) -> R
 fn chosen_tables<'a>(world: &'a World, arguments: &Arguments) -> Result<Vec<Entry<'a>>> {
     let named = arguments.object("NAME", ObjectKind::DynamicTable, world)?;
     let (wanted, limit) = match (arguments.flag("INCLUDE_CONNECTED")?, named) {
-        (false, _) => (named.map(|id| BTreeSet::from([id])), arguments.limit()?),
+        (false, _) => (named.map(|id| set_of([id])), arguments.limit()?),
         (true, Some(id)) if !arguments.has("RESULT_LIMIT") => (Some(connected_to(&world.objects, id)), usize::MAX),
         (true, _) => return Err(arguments.refuse("INCLUDE_CONNECTED", "needs NAME, and excludes RESULT_LIMIT")),
     };
@@ -196,7 +197,7 @@ impl Description<'_> {
                 self.revision.compiled.boundaries.contains(path).then(|| ("insideRefreshBoundary", true.into()));
             Value::object([("name", path.to_string().into()), ("kind", kind.into())].into_iter().chain(boundary))
         };
-        Value::array(BTreeSet::from_iter(&self.revision.compiled.inputs).into_iter().map(describe))
+        Value::array(set_of(&self.revision.compiled.inputs).into_iter().map(describe))
     }
 }
 

@@ -1,11 +1,12 @@
 //! Freshness as statistics: the worst of all changes, and percentiles of an even sample.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use lagline_account::Account;
 use lagline_account::api::{Freshness, SourceChange, Waits};
 use lagline_account::lineage::{Change, Deliveries};
+use lagline_account::ordered::set_of;
 
 use super::routes::all_routes;
 use super::trace::{Arrival, Downstream};
@@ -36,7 +37,7 @@ pub fn freshness(account: &Account, from: i64) -> Vec<Freshness> {
     let routes = all_routes(world);
     let mut tallies: Tallies = routes.onward.values().flatten().map(|it| (it.to.clone(), Tally::default())).collect();
     tallies.extend(routes.loaded.keys().map(|table| (table.clone(), Tally::default())));
-    for source in BTreeSet::from_iter(routes.sources.keys().chain(routes.loaded.keys())) {
+    for source in set_of(routes.sources.keys().chain(routes.loaded.keys())) {
         let deliveries = [&routes.sources, &routes.loaded].into_iter().filter_map(|it| it.get(source)).flatten();
         let deliveries = Vec::from_iter(deliveries.filter_map(|it| it.committed_from(from)));
         if !deliveries.is_empty() {

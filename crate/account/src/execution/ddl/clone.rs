@@ -1,7 +1,5 @@
 //! CREATE ... CLONE. A clone shares its source's rows until either changes.
 
-use std::collections::BTreeMap;
-
 use lagline_engine::{Code, Error, Result};
 use lagline_planner::{Argument, place};
 use lagline_storage::Version;
@@ -21,6 +19,7 @@ use crate::objects::stream::clone_streams;
 use crate::objects::table::{ColumnDefault, Table, fork_identities};
 use crate::objects::task::{Task, clone_tasks};
 use crate::objects::{Content, Objects};
+use crate::ordered::map_of;
 use crate::world::World;
 
 const TRANSIENT_TO_PERMANENT: Code = Code::without_state(2120);
@@ -127,7 +126,7 @@ fn check_source(objects: &Objects, id: ObjectId, clone: &Object) -> Result<()> {
 
 /// A default that was written in a cloned schema draws on that schema's clone.
 fn bind_cloned_defaults(objects: &mut Objects, copies: &[(ObjectId, ObjectId)]) {
-    let copy_of = BTreeMap::from_iter(copies.iter().copied());
+    let copy_of = map_of(copies.iter().copied());
     for (_, id) in copies {
         for column in objects.get_table_mut(*id).into_iter().flat_map(|table| &mut table.columns) {
             if let Some(ColumnDefault::Expression { written_in, .. }) = &mut column.default {

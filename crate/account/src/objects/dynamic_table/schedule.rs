@@ -9,6 +9,7 @@ use super::suspension::Suspension;
 use crate::catalog::reachable;
 use crate::id::ObjectId;
 use crate::objects::Objects;
+use crate::ordered::set_of;
 
 /// A table's place in the graph. It follows from the catalog, and is worked out again whenever that changes.
 #[derive(Clone, Default)]
@@ -42,7 +43,7 @@ pub fn upstream_by_name(objects: &Objects, table: &DynamicTable) -> Vec<ObjectId
         .iter()
         .filter(|it| !it.behind_boundary)
         .filter_map(|it| objects.catalog.at(&objects.catalog.place(ObjectKind::Table, &it.path).ok()?));
-    Vec::from_iter(BTreeSet::from_iter(named.filter(|id| objects.is_dynamic_table(*id))))
+    Vec::from_iter(set_of(named.filter(|id| objects.is_dynamic_table(*id))))
 }
 
 /// These tables, and all that `next` leads to from them.

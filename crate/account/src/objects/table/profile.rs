@@ -12,6 +12,7 @@ use super::size::{Columns, RealWrite};
 use super::{Table, TableColumn, Write};
 use crate::id::ObjectId;
 use crate::objects::Objects;
+use crate::ordered::map_of;
 
 const PROFILED_ROWS: usize = 2048;
 const PROFILED_BYTES: usize = 4 << 20;
@@ -136,7 +137,7 @@ pub fn profile_table(objects: &mut Objects, assumptions: &Assumptions, id: Objec
     let has_parents = (table.size.is_sample || assumptions.scale > 1.0) && objects.catalog.get(id).is_some();
     let links = if has_parents { foreign_keys(objects, id) } else { Vec::new() };
     let parents = links.iter().filter_map(|link| Some((<[_; 1]>::try_from(&link.columns[..]).ok()?[0].0, link.parent)));
-    objects.table_mut(id).profile(&BTreeMap::from_iter(parents));
+    objects.table_mut(id).profile(&map_of(parents));
 }
 
 impl Table {

@@ -9,6 +9,7 @@ use super::{Definition, Task, edit_task};
 use crate::catalog::reachable;
 use crate::id::ObjectId;
 use crate::objects::Objects;
+use crate::ordered::set_of;
 
 const GRAPH_IS_STARTED: Code = Code::new(91_421, "22000");
 const MAX_TASKS: usize = 1000;
@@ -73,7 +74,7 @@ pub fn check_graph(objects: &Objects, root: ObjectId) -> Result<()> {
 fn has_cycle(objects: &Objects, mut rest: BTreeSet<ObjectId>) -> bool {
     loop {
         let waits = |id: &&ObjectId| objects.task(**id).definition.parents().any(|parent| rest.contains(&parent));
-        let waiting = BTreeSet::from_iter(rest.iter().filter(waits).copied());
+        let waiting = set_of(rest.iter().filter(waits).copied());
         if waiting.len() == rest.len() {
             return !rest.is_empty();
         }

@@ -12,6 +12,7 @@ use crate::catalog::reachable;
 use crate::clock::{Clock, Event};
 use crate::id::{ObjectId, SessionId};
 use crate::objects::Objects;
+use crate::ordered::set_of;
 
 pub type GraphRunId = u64;
 
@@ -186,9 +187,7 @@ impl GraphRun {
     /// Starts over from the tasks that fell short.
     pub fn retry(&mut self, origin: Origin, now: i64) {
         let fell_short = |id: &ObjectId| self.members.get(id).is_some_and(Member::has_failed_or_been_cancelled);
-        let again = BTreeSet::from_iter(
-            self.members.keys().copied().filter(|&id| self.with_ancestors(id).iter().any(fell_short)),
-        );
+        let again = set_of(self.members.keys().copied().filter(|&id| self.with_ancestors(id).iter().any(fell_short)));
         for (_, member) in
             self.members.iter_mut().filter(|(id, it)| again.contains(id) || it.definition.finalizes.is_some())
         {

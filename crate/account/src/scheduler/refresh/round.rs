@@ -13,6 +13,7 @@ use crate::journal::Journal;
 use crate::objects::Objects;
 use crate::objects::dynamic_table::{Job, Phase, Record, RoundId, TargetLag, describe_refresh, linked_tables};
 use crate::objects::event_table::{StatusEvent, log_status};
+use crate::ordered::map_of;
 use crate::retention::Purger;
 use crate::world::World;
 
@@ -44,7 +45,7 @@ impl RefreshScheduler {
     ) -> RoundId {
         self.last_round += 1;
         let round = self.last_round;
-        let mut members: BTreeMap<_, _> = tables.iter().map(|&id| (id, Member::default())).collect();
+        let mut members = map_of(tables.iter().map(|&id| (id, Member::default())));
         for &id in tables {
             for &input in &world.objects.dynamic_table(id).schedule.upstream {
                 if let Some(member) = members.get_mut(&input) {

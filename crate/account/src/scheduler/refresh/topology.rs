@@ -1,6 +1,6 @@
 //! Who reads whom, and from that each table's period.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use lagline_cost::Assumptions;
 use lagline_syntax::ObjectKind;
@@ -14,6 +14,7 @@ use crate::objects::Objects;
 use crate::objects::dynamic_table::{
     DynamicTable, Schedule, TargetLag, linked_tables, note_revision, upstream_by_name,
 };
+use crate::ordered::{map_of, set_of};
 use crate::world::World;
 
 impl RefreshScheduler {
@@ -65,7 +66,7 @@ impl RefreshScheduler {
     /// Links these tables to what their names now lead to, and gives the tables that they read before.
     fn relink(&mut self, world: &mut World, changed: &BTreeSet<ObjectId>) -> Vec<ObjectId> {
         let upstream = changed.iter().flat_map(|id| &world.objects.dynamic_table(*id).schedule.upstream);
-        let mut former = BTreeSet::from_iter(upstream.copied());
+        let mut former = set_of(upstream.copied());
         former.retain(|&id| world.objects.catalog.exists(id));
         for &id in former.union(changed) {
             world.objects.dynamic_table_mut(id).schedule.consumers.retain(|consumer| !changed.contains(consumer));
@@ -96,7 +97,7 @@ impl RefreshScheduler {
         let inputs = |id: &ObjectId| {
             objects.dynamic_table(*id).schedule.upstream.iter().filter(|it| tables.contains(it)).count()
         };
-        let mut unmet = BTreeMap::from_iter(tables.iter().map(|id| (*id, inputs(id))));
+        let mut unmet = map_of(tables.iter().map(|id| (*id, inputs(id))));
         let mut ready = Vec::from_iter(unmet.extract_if(.., |_, inputs| *inputs == 0).map(|(id, _)| id));
         tables.iter().for_each(|&id| self.remove_ticks(objects, id));
         while let Some(id) = ready.pop() {
