@@ -6,19 +6,16 @@ import { Coins, Contrast, FlaskConical, Share2 } from "lucide";
 import { credits, messageOf } from "../format.ts";
 import "../panels/clock-bar.ts";
 import "../panels/costs.ts";
-import "../panels/dag/dag.ts";
 import "../panels/editor/editor.ts";
-import "../panels/inspector/inspector.ts";
+import { pipelinePanes, splitter } from "../panels/layout.ts";
 import "../panels/results.ts";
 import "../panels/status.ts";
-import "../panels/timeline/timeline.ts";
 import type { Session } from "../session/session.ts";
 import { controls } from "../theme/controls.ts";
 import { tokens } from "../theme/tokens.ts";
 import { Component, define } from "../widgets/component.ts";
 import "../widgets/dialog.ts";
 import { icon, iconButton } from "../widgets/parts.ts";
-import "../widgets/splitter.ts";
 import "./data-dialog.ts";
 import "./file-bar.ts";
 import { layout } from "./layout.ts";
@@ -145,13 +142,6 @@ export class Playground extends Component {
   #panels(): TemplateResult {
     const { session } = this;
     const lesson = this.#workspace.current?.lesson;
-    const splitter = (pane: string, orientation: string, after = false): TemplateResult =>
-      html`<lagline-splitter
-        pane=${pane}
-        ?after=${after}
-        aria-orientation=${orientation}
-        aria-label="Resize the ${pane}"
-      ></lagline-splitter>`;
     return html`
       <lagline-status .session=${session}></lagline-status>
       <div class="left">
@@ -166,16 +156,7 @@ export class Playground extends Component {
         ${splitter("results", "horizontal", true)}
         <lagline-results .session=${session}></lagline-results>
       </div>
-      ${splitter("editor", "vertical")}
-      <div class="right">
-        <div class="upper">
-          <lagline-dag .session=${session}></lagline-dag>
-          ${splitter("inspector", "vertical", true)}
-          <lagline-inspector .session=${session}></lagline-inspector>
-        </div>
-        ${splitter("timeline", "horizontal", true)}
-        <lagline-timeline .session=${session}></lagline-timeline>
-      </div>
+      ${splitter("editor", "vertical")} ${pipelinePanes(session)}
     `;
   }
 

@@ -5,12 +5,10 @@ import { keyed } from "lit/directives/keyed.js";
 import { Coins } from "lucide";
 import { credits, DAY, duration, HOUR, messageOf, MINUTE } from "../format.ts";
 import "../panels/costs.ts";
-import "../panels/dag/dag.ts";
 import "../panels/editor/editor.ts";
-import "../panels/inspector/inspector.ts";
+import { pipelinePanes, splitter } from "../panels/layout.ts";
 import "../panels/results.ts";
 import "../panels/status.ts";
-import "../panels/timeline/timeline.ts";
 import { layout } from "../playground/layout.ts";
 import { Session } from "../session/session.ts";
 import { controls } from "../theme/controls.ts";
@@ -18,7 +16,6 @@ import { tokens } from "../theme/tokens.ts";
 import { Component, define } from "../widgets/component.ts";
 import "../widgets/dialog.ts";
 import { icon } from "../widgets/parts.ts";
-import "../widgets/splitter.ts";
 import { connect } from "./remote.ts";
 
 const POLL_MILLIS = 500;
@@ -106,29 +103,13 @@ export class Served extends Component {
 
   #panels(): TemplateResult {
     const { session } = this;
-    const splitter = (pane: string, orientation: string, after = false): TemplateResult =>
-      html`<lagline-splitter
-        pane=${pane}
-        ?after=${after}
-        aria-orientation=${orientation}
-        aria-label="Resize the ${pane}"
-      ></lagline-splitter>`;
     return html`
       <div class="left">
         <lagline-editor .session=${session}></lagline-editor>
         ${splitter("results", "horizontal", true)}
         <lagline-results .session=${session}></lagline-results>
       </div>
-      ${splitter("editor", "vertical")}
-      <div class="right">
-        <div class="upper">
-          <lagline-dag .session=${session}></lagline-dag>
-          ${splitter("inspector", "vertical", true)}
-          <lagline-inspector .session=${session}></lagline-inspector>
-        </div>
-        ${splitter("timeline", "horizontal", true)}
-        <lagline-timeline .session=${session}></lagline-timeline>
-      </div>
+      ${splitter("editor", "vertical")} ${pipelinePanes(session)}
     `;
   }
 
